@@ -31,6 +31,8 @@ void arena_release(Arena *arena);
 /* From the current arena; zeroed. */
 void *arena_alloc(size_t size) ALLOCATES;
 void *arena_array(size_t count, size_t size) ALLOCATES;
+/* Not zeroed. */
+void *arena_take(size_t size) ALLOCATES;
 /* A copy, followed by a NUL. */
 void *arena_copy(const void *bytes, size_t size) ALLOCATES;
 char *arena_strdup(const char *text); /* NULL gives NULL */

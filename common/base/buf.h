@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/macros.h"
+#include <stdarg.h>
 
 typedef struct Buf {
     char *data;
@@ -11,6 +12,7 @@ typedef struct Buf {
 void buf_append(Buf *buf, const void *bytes, size_t size);
 void buf_puts(Buf *buf, const char *text);
 void buf_printf(Buf *buf, const char *format, ...) PRINTF(2, 3);
+void buf_vprintf(Buf *buf, const char *format, va_list arguments) PRINTF(2, 0);
 /* Drops the first `size` bytes. */
 void buf_consume(Buf *buf, size_t size);
 /* The content; "" when empty. */

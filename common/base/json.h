@@ -1,6 +1,7 @@
 /* JSON trees, on cJSON. Trees and strings are in the current arena: never call cJSON_Delete or cJSON_free.
  * These functions avoid cJSON's traps: keys are case-sensitive and never doubled, 64-bit integers and strings that
  * hold \u0000 survive a parse and a print, and comparing is not exponential.
+ * (An integer beyond 2^53 is a cJSON_Raw item, which json_int reads; \u0000 is JSON_NUL.)
  * Readers accept NULL and values of the wrong type, which read as absent. A `path` is keys joined by dots, and "" is
  * the value itself; for a key that may hold a dot, use the `member` forms. */
 #pragma once
@@ -20,6 +21,9 @@ char *json_print(const cJSON *value) ALLOCATES;
 /* With sorted keys, so equal values give equal text. */
 char *json_print_sorted(const cJSON *value) ALLOCATES;
 char *json_print_pretty(const cJSON *value) ALLOCATES;
+/* These two append compact JSON to `out`, and need no arena. */
+void json_append(Buf *out, const cJSON *value);
+void json_append_string(Buf *out, const char *text);
 
 /* Builds a tree from a literal template, in which ' may stand for ". Arguments stand only for whole keys or values:
  *   %s a string   %d an int   %lld a long long   %c true or false   %p a cJSON tree, which is copied
@@ -40,6 +44,10 @@ bool json_bool(const cJSON *object, const char *path, bool fallback);
 Strings json_strings(const cJSON *object, const char *path);
 /* The first element of `array` that has the string `value` at `path`. */
 cJSON *json_find(const cJSON *array, const char *path, const char *value);
+
+typedef VEC(cJSON *) JsonNodes;
+/* The members of an object in the order of their keys. */
+JsonNodes json_sorted_members(const cJSON *object);
 
 static inline cJSON *json_first(const cJSON *container) {
     return container ? container->child : NULL;

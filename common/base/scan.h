@@ -4,6 +4,10 @@
 
 #include "base/buf.h"
 
+/* Stands for \u0000 in decoded strings and keys, where a NUL would end them. It is no valid UTF-8, so it means nothing
+ * else, and it is printed as \u0000 again. */
+#define JSON_NUL "\xC0\x80"
+
 /* One JSON value inside some text, with no NUL after it. {0} is "absent". */
 typedef struct JsonText {
     const char *start;
@@ -36,5 +40,6 @@ char *scan_string(JsonText value);
 int64_t scan_int(JsonText value, int64_t fallback);
 bool scan_true(JsonText value);
 
-/* The length of the value at the start of `text`, or 0 if it does not end within `size` bytes. */
+/* The length of the value at the start of `text`, with any white space before it, or 0 if it does not end within
+ * `size` bytes. A number ends only where something follows it. */
 size_t scan_value_size(const char *text, size_t size);

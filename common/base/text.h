@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#define UTF8_REPLACEMENT "\xEF\xBF\xBD"
+
 static inline bool text_empty(const char *text) {
     return !text || !*text;
 }
@@ -22,6 +24,8 @@ char *text_trim(const char *text);
 char *text_replace(const char *text, const char *from, const char *to);
 /* At most `size` bytes, cut at a character boundary, with bad UTF-8 replaced. */
 char *text_cut(const char *text, size_t size);
+/* The length of the UTF-8 character that starts a text ended by a NUL, or 0 if it is malformed. */
+size_t utf8_length(const char *text);
 /* A whole decimal number and nothing else. */
 bool text_to_int(const char *text, int64_t *out);
 
