@@ -13,6 +13,7 @@ typedef struct ExecPlugin {
     const char *interactive_mode;
     bool provide_cluster_info;
     const cJSON *cluster_extension;
+    uint64_t timeout; /* 0 is one minute, or five on a terminal */
 } ExecPlugin;
 
 typedef struct KubeConfig {
