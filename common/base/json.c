@@ -30,6 +30,18 @@ void json_link(cJSON *container, char *key, cJSON *value) {
     cJSON_AddItemToArray(container, value);
 }
 
+void json_note_line(cJSON *node, unsigned line) {
+    if (cJSON_IsNumber(node))
+        node->valuestring = arena_printf("%u", line);
+    else
+        node->valuedouble = line;
+}
+
+unsigned json_noted_line(const cJSON *node) {
+    return cJSON_IsNumber(node) ? (unsigned)strtoul(text_or(node->valuestring, "0"), NULL, 10)
+                                : (unsigned)node->valuedouble;
+}
+
 /* Finds a null too. */
 static cJSON *find_member(const cJSON *object, const char *key, size_t size) {
     if (!cJSON_IsObject(object))

@@ -11,6 +11,9 @@
 typedef struct Parser {
     const char *at, *end;
     va_list *arguments; /* NULL unless the text is a template */
+    size_t nodes_left;
+    int depth_limit;
+    unsigned line; /* 0 unless lines are noted */
     bool too_deep;
 } Parser;
 
@@ -18,9 +21,12 @@ static bool parse_value(Parser *parser, int depth, cJSON **out);
 
 /* The next byte that is not white space, or NUL at the end. */
 static char peek(Parser *parser) {
-    for (; parser->at < parser->end; parser->at++)
+    for (; parser->at < parser->end; parser->at++) {
         if (*parser->at != ' ' && *parser->at != '\n' && *parser->at != '\r' && *parser->at != '\t')
             return *parser->at;
+        if (parser->line && *parser->at == '\n')
+            parser->line++;
+    }
     return '\0';
 }
 
@@ -114,8 +120,25 @@ static bool parse_placeholder(Parser *parser, cJSON **out) {
     return true;
 }
 
+static bool parse_child(Parser *parser, int depth, cJSON *container) {
+    peek(parser);
+    unsigned line = parser->line;
+    bool is_member = cJSON_IsObject(container);
+    char *key = NULL;
+    cJSON *value;
+    if (is_member && !(parse_string(parser, &key) && take_mark(parser, ':')))
+        return false;
+    if (parser->nodes_left-- == 0 || !parse_value(parser, depth, &value))
+        return false;
+    if (value && line)
+        json_note_line(value, line);
+    if (value && (key || !is_member))
+        json_link(container, key, value);
+    return true;
+}
+
 static bool parse_container(Parser *parser, int depth, cJSON **out) {
-    parser->too_deep = depth > JSON_DEPTH_LIMIT;
+    parser->too_deep = depth > parser->depth_limit;
     if (parser->too_deep)
         return false;
     bool is_object = *parser->at++ == '{';
@@ -124,14 +147,8 @@ static bool parse_container(Parser *parser, int depth, cJSON **out) {
     if (take_mark(parser, closer))
         return true;
     do {
-        char *key = NULL;
-        cJSON *value;
-        if (is_object && !(parse_string(parser, &key) && take_mark(parser, ':')))
+        if (!parse_child(parser, depth, *out))
             return false;
-        if (!parse_value(parser, depth, &value))
-            return false;
-        if (value && (key || !is_object))
-            json_link(*out, key, value);
     } while (take_mark(parser, ','));
     if (is_object)
         json_drop_repeated_keys(*out);
@@ -159,6 +176,12 @@ static bool parse_value(Parser *parser, int depth, cJSON **out) {
     return true;
 }
 
+static Parser start_parser(const char *text, size_t size) {
+    Parser parser = {.at = text, .end = text + size, .nodes_left = SIZE_MAX, .depth_limit = JSON_DEPTH_LIMIT};
+    take(&parser, UTF8_BOM);
+    return parser;
+}
+
 static bool parse_whole(Parser *parser, cJSON **out) {
     return parse_value(parser, 0, out) && !peek(parser) && parser->at == parser->end;
 }
@@ -178,8 +201,7 @@ static int describe_failure(const Parser *parser, const char *text, Error *err) 
 
 int json_parse(const char *text, size_t size, cJSON **out, Error *err) {
     text = size ? text : "";
-    Parser parser = {.at = text, .end = text + size};
-    take(&parser, "\xEF\xBB\xBF"); /* a byte order mark */
+    Parser parser = start_parser(text, size);
     if (parse_whole(&parser, out))
         return 0;
     *out = NULL;
@@ -191,10 +213,23 @@ cJSON *json_from(JsonText text) {
     return json_parse(text.start, text.size, &value, NULL) < 0 ? NULL : value;
 }
 
+cJSON *json_parse_series(const char *text, size_t size, int depth_limit, size_t node_limit) {
+    Parser parser = start_parser(text, size);
+    parser.depth_limit = depth_limit;
+    parser.nodes_left = node_limit;
+    parser.line = 1;
+    cJSON *values = cJSON_CreateArray();
+    while (peek(&parser) == '{' || peek(&parser) == '[')
+        if (!parse_child(&parser, 0, values))
+            return NULL;
+    return parser.at == parser.end ? values : NULL;
+}
+
 cJSON *json_make(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Parser parser = {.at = format, .end = format + strlen(format), .arguments = &arguments};
+    Parser parser = start_parser(format, strlen(format));
+    parser.arguments = &arguments;
     cJSON *value;
     bool parsed = parse_whole(&parser, &value);
     va_end(arguments);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#define UTF8_BOM "\xEF\xBB\xBF"
 #define UTF8_REPLACEMENT "\xEF\xBF\xBD"
 
 static inline bool text_empty(const char *text) {

@@ -11,7 +11,7 @@ int yaml_parse_all(const char *source, const char *text, size_t size, cJSON **do
 /* At most one document; `out` is NULL if there is none. */
 int yaml_parse(const char *source, const char *text, size_t size, cJSON **out, Error *err);
 int yaml_read_file(const char *path, cJSON **documents, Error *err);
-/* The line, from 1, of a parsed member's key or of an element; 0 for any other node. */
+/* The line, from 1, of a parsed member's key, element or document, or of a copy of one; 0 for any other node. */
 unsigned yaml_line(const cJSON *node);
 
 /* Block style with sorted keys. It reads back as the same tree. */
