@@ -27,5 +27,7 @@ typedef struct CommonOptions {
 
 extern const Flag common_flags[];
 
+FlagParser flag_period; /* uint64_t microseconds, from 1ms to a year */
+
 /* Checks what single flags cannot, such as the order of the election's three periods. */
 int common_options_check(const CommonOptions *options, Error *err);
