@@ -9,6 +9,8 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BIN_DIR="${CMAKE_BINARY_DIR}/bin"
                                                TEST_BIN_DIR="${CMAKE_BINARY_DIR}/tests")
 target_link_libraries(test_support PUBLIC watchbill PkgConfig::CRITERION)
+# Nothing refers to the sections in which Criterion finds tests and hooks.
+target_link_options(test_support INTERFACE LINKER:--no-gc-sections)
 
 # Makes the executable `target` from the sources in `folder`, if it has any.
 function(add_folder_executable target folder)

@@ -21,7 +21,7 @@ const char *test_file(const char *name, const char *format, ...) PRINTF(2, 3);
 void test_fail(const char *format, ...) PRINTF(1, 2) __attribute__((noreturn));
 
 /* Clean-up runs stage by stage, and within a stage the latest first. */
-typedef enum EndStage { END_FAULTS, END_PROCESSES, END_SERVERS } EndStage;
+typedef enum EndStage { END_FAULTS, END_PROCESSES, END_SERVERS, END_MEMORY } EndStage;
 void test_at_end(EndStage stage, void (*run)(void *context), void *context);
 
 /* Long enough for a loaded machine under sanitizers. A test that passes never waits this long. */
@@ -29,10 +29,12 @@ void test_at_end(EndStage stage, void (*run)(void *context), void *context);
 
 /* Polls until `condition` holds. The message is formatted only on failure, so it may show the last state. */
 #define EVENTUALLY(condition, ...) EVENTUALLY_WITHIN(PATIENCE, condition, __VA_ARGS__)
-#define EVENTUALLY_WITHIN(limit, condition, ...)                 \
-    for (Waiting waiting_ = waiting_begin(limit); !(condition);) \
-        if (!waiting_pause(&waiting_))                           \
-    test_fail("%s:%d: %s", __FILE__, __LINE__, arena_printf(__VA_ARGS__))
+#define EVENTUALLY_WITHIN(limit, condition, ...)                                       \
+    do {                                                                               \
+        for (Waiting waiting_ = waiting_begin(limit); !(condition);)                   \
+            if (!waiting_pause(&waiting_))                                             \
+                test_fail("%s:%d: %s", __FILE__, __LINE__, arena_printf(__VA_ARGS__)); \
+    } while (0)
 
 typedef struct Waiting {
     uint64_t deadline, pause;

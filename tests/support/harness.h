@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "support/certificate.h"
 #include "support/cluster.h"
 #include "support/daemons.h"
 #include "support/mock.h"

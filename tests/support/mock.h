@@ -13,7 +13,8 @@ typedef struct MockReply {
     bool drop;           /* close the connection instead */
 } MockReply;
 
-/* Runs on a thread of the server, one call at a time, with a scratch arena. It must not use cr_assert. */
+/* Runs on a thread of the server, one call at a time, with a scratch arena. It must not use cr_assert.
+ * Keep `context` off the stack: a request may come just after the test has returned. */
 typedef MockReply MockHandler(const Exchange *request, void *context);
 
 Mock *mock_start(MockHandler *handler, void *context) ALLOCATES;
