@@ -46,6 +46,12 @@ void kube_batch_send(KubeBatch *batch, const KubeRequest *request, void *tag);
 /* Waits for any one request, and returns as kube_call does. */
 int kube_batch_collect(KubeBatch *batch, void **tag, KubeReply *reply, Error *err);
 
+/* How a write through the blocking calls ended. `request` has its verb, kind, names and UID. */
+typedef void KubeWriteFn(void *context, const Kube *kube, const KubeRequest *request, int result,
+                         const KubeReply *reply);
+/* Reports the calling thread's writes to `fn`, until it is called with NULL. */
+void kube_report_writes(KubeWriteFn *fn, void *context);
+
 /* The rest is for the loop's thread only. */
 
 typedef struct KubeHandler {

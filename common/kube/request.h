@@ -63,6 +63,10 @@ typedef struct KubeReply {
 } KubeReply;
 
 bool kube_request_writes(const KubeRequest *request);
+/* The object's name, which a create has in its body. */
+const char *kube_request_name(const KubeRequest *request);
+/* Refuses a name or namespace that would address something else, as an empty one addresses a whole collection. */
+int kube_request_check(const KubeRequest *request, Error *err);
 /* Such as "create Secret team-a/pull". This and the next return memory of the current arena. */
 char *kube_request_describe(const KubeRequest *request);
 /* The method, path (in `url`), headers and body. */

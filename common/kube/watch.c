@@ -1,0 +1,258 @@
+/* A watch is listing, following or pausing.
+ * A list never names a resourceVersion, so it is never older than what we saw before. A stream that ends or breaks is
+ * resumed at once. After an outage we list instead: etcd may have been restored, and a watch from a version that the
+ * server has not reached would stay silent. */
+#include "kube/watch.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "kube/split.h"
+
+#define DEFAULT_TIMEOUT (5 * MINUTE)
+#define LIST_TIMEOUT (90 * SECOND)
+#define FIRST_PAUSE (800 * MSEC)
+#define LONGEST_PAUSE (30 * SECOND)
+#define QUIET_PERIOD (2 * MINUTE)
+#define SHORTEST_STREAM SECOND
+enum { PAGE_SIZE = 500 };
+
+typedef enum WatchState { WATCH_LISTING, WATCH_FOLLOWING, WATCH_PAUSING } WatchState;
+
+struct Watch {
+    Kube *kube;
+    WatchTarget target;
+    WatchHandler handler;
+    WatchState state;
+    KubeCall *call;
+    Timer *timer;
+    char *version;   /* where to resume; NULL when we must list */
+    bool continuing; /* this page is not the list's first */
+    ListSplitter page;
+    Buf line;
+    uint64_t stream_began, listed_at;
+    bool heard;  /* this stream has brought an event */
+    bool outage; /* the server caused this pause */
+    unsigned failures;
+    uint64_t failed_at, stale_since;
+};
+
+static void follow(Watch *watch);
+static void request_page(Watch *watch, const char *token, bool paged);
+
+static void stop_request(Watch *watch) {
+    kube_cancel(watch->call);
+    watch->call = NULL;
+    split_list_release(&watch->page);
+    buf_release(&watch->line);
+    loop_timer_set(watch->timer, NEVER);
+}
+
+static void begin_list(Watch *watch, bool paged) {
+    stop_request(watch);
+    heap_replace(&watch->version, NULL);
+    watch->state = WATCH_LISTING;
+    if (!watch->stale_since)
+        watch->stale_since = clock_now();
+    if (watch->handler.list_began)
+        watch->handler.list_began(watch->handler.context);
+    request_page(watch, NULL, paged);
+}
+
+static void resume(void *context) {
+    Watch *watch = context;
+    if (watch->version)
+        follow(watch);
+    else
+        begin_list(watch, true);
+}
+
+static void pause_after(Watch *watch, int result, const Error *err) {
+    uint64_t now = clock_now();
+    if (now - watch->failed_at > QUIET_PERIOD)
+        watch->failures = 0;
+    uint64_t pause = backoff_delay(FIRST_PAUSE, LONGEST_PAUSE, watch->failures++);
+    stop_request(watch);
+    watch->state = WATCH_PAUSING;
+    watch->outage = kube_unreachable(result) || result == KUBE_SERVER_ERROR;
+    watch->failed_at = now;
+    if (!watch->stale_since)
+        watch->stale_since = now;
+    loop_timer_set(watch->timer, now + pause + random_below(pause));
+    if (watch->handler.failed)
+        watch->handler.failed(watch->handler.context, result, err);
+}
+
+static KubeRequest request_for(const Watch *watch) {
+    const WatchTarget *target = &watch->target;
+    return (KubeRequest){.kind = target->kind,
+                         .namespace = target->namespace,
+                         .label_selector = target->label_selector,
+                         .field_selector = target->field_selector,
+                         .metadata_only = target->metadata_only};
+}
+
+static void advance_to(Watch *watch, const char *version) {
+    heap_replace(&watch->version, version);
+    if (watch->handler.progress)
+        watch->handler.progress(watch->handler.context, version);
+}
+
+static int on_item(void *context, JsonText item, UNUSED Error *err) {
+    const Watch *watch = context;
+    ARENA_SCOPE(scratch);
+    watch->handler.object(watch->handler.context, item, false);
+    return 0;
+}
+
+static int on_page_data(void *context, const char *bytes, size_t size, Error *err) {
+    Watch *watch = context;
+    return split_list(&watch->page, bytes, size, on_item, watch, err);
+}
+
+static void on_page_done(void *context, int result, UNUSED const KubeReply *reply, const Error *err) {
+    Watch *watch = context;
+    watch->call = NULL;
+    if (result == KUBE_EXPIRED && watch->continuing) { /* paging took too long, and would again */
+        begin_list(watch, false);
+        return;
+    }
+    if (result < 0) {
+        pause_after(watch, result, err);
+        return;
+    }
+    JsonText metadata = {watch->page.metadata.data, watch->page.metadata.size};
+    const char *token = scan_string(scan_member(metadata, "continue"));
+    const char *version = scan_string(scan_member(metadata, "resourceVersion"));
+    Error problem;
+    result = split_list_end(&watch->page, &problem);
+    if (result >= 0 && text_empty(version))
+        result = error_set(&problem, -EBADMSG, "the list has no resourceVersion");
+    if (result < 0) {
+        pause_after(watch, error_wrap(&problem, result, "list %s", watch->target.kind->plural), &problem);
+    } else if (!text_empty(token)) {
+        request_page(watch, token, true);
+    } else {
+        watch->listed_at = clock_now();
+        if (watch->failures == 0)
+            watch->stale_since = 0;
+        heap_replace(&watch->version, version);
+        follow(watch);
+        if (watch->handler.list_ended)
+            watch->handler.list_ended(watch->handler.context);
+        if (watch->handler.progress)
+            watch->handler.progress(watch->handler.context, version);
+    }
+}
+
+static void request_page(Watch *watch, const char *token, bool paged) {
+    ARENA_SCOPE(scratch);
+    split_list_release(&watch->page);
+    watch->continuing = token != NULL;
+    KubeRequest request = request_for(watch);
+    request.timeout = LIST_TIMEOUT;
+    if (paged)
+        request.query = arena_printf("limit=%d%s%s", PAGE_SIZE, token ? "&continue=" : "", url_escape(token));
+    watch->call = kube_start(watch->kube, &request, &(KubeHandler){on_page_data, on_page_done, watch});
+}
+
+static int on_event(void *context, JsonText line, Error *err) {
+    Watch *watch = context;
+    ARENA_SCOPE(scratch);
+    JsonText type = scan_member(line, "type"), object = scan_member(line, "object");
+    if (scan_is(type, "ERROR"))
+        return kube_status_error((int)scan_int(scan_member(object, "code"), 500), object, err);
+    const char *version = scan_string(scan_path(object, "metadata.resourceVersion"));
+    bool deleted = scan_is(type, "DELETED"), bookmark = scan_is(type, "BOOKMARK");
+    if (text_empty(version) || !(deleted || bookmark || scan_is(type, "ADDED") || scan_is(type, "MODIFIED")))
+        return error_set(err, -EBADMSG, "the stream holds something that is not a watch event");
+    watch->heard = true;
+    watch->stale_since = 0;
+    if (!bookmark)
+        watch->handler.object(watch->handler.context, object, deleted);
+    advance_to(watch, version);
+    return 0;
+}
+
+static int on_stream_data(void *context, const char *bytes, size_t size, Error *err) {
+    Watch *watch = context;
+    return split_lines(&watch->line, bytes, size, on_event, watch, err);
+}
+
+static void on_stream_done(void *context, int result, const KubeReply *reply, const Error *err) {
+    Watch *watch = context;
+    watch->call = NULL;
+    uint64_t now = clock_now();
+    bool accepted = reply->status / 100 == 2;
+    bool worked = accepted && (watch->heard || now - watch->stream_began >= SHORTEST_STREAM);
+    bool merely_ended = accepted && (result == 0 || kube_unreachable(result));
+    if (worked)
+        watch->stale_since = 0;
+
+    if (merely_ended && worked) {
+        follow(watch);
+    } else if (result == KUBE_EXPIRED && (worked || now - watch->listed_at >= SHORTEST_STREAM)) {
+        begin_list(watch, true);
+    } else if (result == 0) {
+        Error problem;
+        pause_after(watch,
+                    error_set(&problem, -ECONNRESET, "watch %s: the stream ended at once", watch->target.kind->plural),
+                    &problem);
+    } else {
+        if (!merely_ended && result != KUBE_THROTTLED)
+            heap_replace(&watch->version, NULL);
+        pause_after(watch, result, err);
+    }
+}
+
+static void follow(Watch *watch) {
+    ARENA_SCOPE(scratch);
+    stop_request(watch);
+    watch->state = WATCH_FOLLOWING;
+    watch->stream_began = clock_now();
+    watch->heard = false;
+    uint64_t seconds = MAX(watch->target.timeout / SECOND, 1);
+    seconds += random_below(seconds + 1);
+    KubeRequest request = request_for(watch);
+    request.query = arena_printf("watch=1&allowWatchBookmarks=true&resourceVersion=%s&timeoutSeconds=%llu",
+                                 url_escape(watch->version), (unsigned long long)seconds);
+    /* The server ends the stream first, unless something in between has swallowed it. */
+    request.timeout = (seconds + MIN(MAX(seconds / 10, 2), 15)) * SECOND;
+    watch->call = kube_start(watch->kube, &request, &(KubeHandler){on_stream_data, on_stream_done, watch});
+}
+
+Watch *watch_start(Kube *kube, const WatchTarget *target, const WatchHandler *handler) {
+    Watch *watch = heap_alloc(sizeof *watch);
+    watch->kube = kube;
+    watch->target = *target;
+    watch->target.timeout = target->timeout ? target->timeout : DEFAULT_TIMEOUT;
+    watch->handler = *handler;
+    watch->timer = loop_timer_new(kube_loop(kube), resume, watch);
+    begin_list(watch, true);
+    return watch;
+}
+
+void watch_free(Watch *watch) {
+    if (!watch)
+        return;
+    stop_request(watch);
+    loop_timer_free(watch->timer);
+    free(watch->version);
+    free(watch);
+}
+
+void watch_relist(Watch *watch) {
+    begin_list(watch, true);
+}
+
+void watch_retry(Watch *watch, bool only_outage) {
+    if (watch->state == WATCH_PAUSING && (watch->outage || !only_outage))
+        loop_timer_set(watch->timer, 0);
+}
+
+uint64_t watch_stale_since(const Watch *watch) {
+    /* A quiet stream gives no sign that it was accepted, except that it is not refused. */
+    if (watch->state == WATCH_FOLLOWING && clock_now() - watch->stream_began >= SHORTEST_STREAM)
+        return 0;
+    return watch->stale_since;
+}

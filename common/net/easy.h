@@ -1,0 +1,19 @@
+/* Turns an HttpRequest into the options of a libcurl easy handle. Private to the HTTP client. */
+#pragma once
+
+#include "net/http.h"
+#include <curl/curl.h>
+
+typedef struct Easy {
+    CURL *handle;
+    struct curl_slist *headers, *connect_to; /* libcurl does not copy these */
+} Easy;
+
+/* Release it after a failure too. */
+int easy_prepare(Easy *easy, const HttpRequest *request, Error *err);
+void easy_release(Easy *easy);
+
+/* The proxy that the environment names for a scheme and host, or "" for none. libcurl applies NO_PROXY. */
+const char *easy_default_proxy(const char *scheme, const char *host);
+/* The code that http_call documents for a failed transfer. */
+int easy_result(CURLcode code, bool sent);
