@@ -223,8 +223,26 @@ static void render_process(Buf *out) {
     }
 }
 
+static struct Collector {
+    void (*collect)(void *context);
+    void *context;
+} collector;
+
+void metrics_before_render(void (*collect)(void *context), void *context) {
+    LOCK(&lock);
+    collector = (struct Collector){collect, context};
+}
+
+static struct Collector current_collector(void) {
+    LOCK(&lock);
+    return collector;
+}
+
 void metrics_render(Buf *out) {
     ARENA_SCOPE(scratch);
+    struct Collector before = current_collector();
+    if (before.collect)
+        before.collect(before.context);
     render_process(out);
     LOCK(&lock);
     for (const MetricFamily *family = families; family; family = family->next) {

@@ -26,5 +26,7 @@ void metric_observe(Metric *metric, const char *const *labels, double seconds);
 /* Drops one series, as when its object is gone; with NULL, all of them. */
 void metric_forget(Metric *metric, const char *const *labels);
 
+/* Sets the one function that updates gauges just before each rendering; NULL removes it. */
+void metrics_before_render(void (*collect)(void *context), void *context);
 /* Appends every metric, and the process_* ones, in text format 0.0.4. */
 void metrics_render(Buf *out);

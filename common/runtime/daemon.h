@@ -12,7 +12,7 @@ typedef struct DaemonSpec {
     const char *summary;         /* one line, for --help */
     FlagSet flags;               /* its own */
     const Flag *common_aliases;  /* optional: further names for common flags, as offsets into CommonOptions */
-    const CrdSpec *crds;         /* optional: installed by the leader of shard 0 */
+    const CrdSpec *crds;         /* optional: installed or updated before the caches fill */
     const char *original;        /* the default of --original-deployment: "namespace/name" */
     const char *event_component; /* default: the name */
     bool shardable;

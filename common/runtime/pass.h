@@ -62,7 +62,7 @@ enum {
 };
 
 /* Copies `action`. A running action may add more. A failure stops the pass, which is retried with back-off; a
- * conflict is retried from the server's state, with no warning and no Event. */
+ * conflict records no Event, and is logged only if it keeps coming. */
 void pass_add(Pass *pass, Action action);
 /* Adds one request, and returns its action for you to adjust before you add the next. */
 Action *pass_write(Pass *pass, const char *name, KubeRequest request);
@@ -73,6 +73,7 @@ void pass_event(Pass *pass, ObjectRef object, EventType type, const char *reason
 
 /* For an `always` action: the first failure of this pass, or NULL. */
 const Error *pass_failure(const Pass *pass);
+int pass_failure_code(const Pass *pass); /* 0 if none */
 /* Runs the key again within `delay`, also after a failure. The shortest delay wins. */
 void pass_requeue(Pass *pass, uint64_t delay);
 /* A failure of this pass will not heal by itself, so do not retry it until the key is woken. */
