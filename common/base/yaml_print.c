@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <yaml.h>
 
-static int append_output(void *out, unsigned char *bytes, size_t size) { // NOLINT(readability-non-const-parameter)
+static int append_output(void *out, unsigned char *bytes, size_t size) {
     buf_append(out, bytes, size);
     return 1;
 }
