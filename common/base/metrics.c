@@ -122,7 +122,7 @@ void metric_forget(Metric *metric, const char *const *labels) {
         forget_family(family);
         return;
     }
-    Series *series = find_series(family, labels);
+    Series *series = family->series ? find_series(family, labels) : NULL;
     if (series) {
         HASH_DEL(family->series, series);
         free(series);
