@@ -1,4 +1,5 @@
 # Every folder KIND/X below this one is the Criterion program build/tests/KIND_X, with the ctest label KIND.
+# A folder with a test.sh and no C is that script, run with BIN_DIR set.
 # Every folder programs/X is the helper executable build/tests/X.
 # A folder's optional test.cmake is included with `target` set, to add libraries or dependencies.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
@@ -26,10 +27,26 @@ function(add_folder_executable target folder)
     endif()
 endfunction()
 
+function(add_script_test kind target script)
+    add_custom_target(${target})
+    file(GLOB programs RELATIVE ${PROJECT_SOURCE_DIR}/cmd ${PROJECT_SOURCE_DIR}/cmd/*)
+    foreach(program IN LISTS programs ITEMS watchbilld)
+        if(TARGET ${program})
+            add_dependencies(${target} ${program})
+        endif()
+    endforeach()
+    add_test(NAME ${target} COMMAND ${script})
+    set_tests_properties(${target} PROPERTIES LABELS ${kind} ENVIRONMENT BIN_DIR=${CMAKE_BINARY_DIR}/bin)
+endfunction()
+
 function(add_test_program kind folder)
     cmake_path(GET folder FILENAME name)
     set(target ${kind}_${name})
     add_folder_executable(${target} ${folder})
+    if(NOT TARGET ${target} AND EXISTS ${folder}/test.sh)
+        add_script_test(${kind} ${target} ${folder}/test.sh)
+        return()
+    endif()
     if(NOT TARGET ${target})
         return()
     endif()

@@ -32,10 +32,10 @@ list_programs() {
     done
 }
 
-# build_programs [PROGRAM...]: builds the supervisor and every other program, or only those named, and sets BIN.
+# Builds the supervisor and every other program, and sets BIN.
 build_programs() {
-    local programs=("$@")
-    (($#)) || mapfile -t programs < <(echo watchbilld && list_programs)
+    local programs
+    mapfile -t programs < <(echo watchbilld && list_programs)
     configure "$ROOT/build"
     build "$ROOT/build" "${programs[@]}"
     export BIN=$ROOT/build/bin

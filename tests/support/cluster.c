@@ -36,8 +36,18 @@ static void read_settings(void) {
     token = text_trim(read_text(cluster_path("token")));
 }
 
+void cluster_use(const char *other) {
+    folder = other;
+    read_settings();
+}
+
 void cluster_setup(void) {
     test_setup();
+    const char *lab = getenv("WATCHBILL_LAB");
+    if (!text_empty(lab)) {
+        cluster_use(lab);
+        return;
+    }
     folder = getenv("WATCHBILL_TEST_CLUSTER");
     if (text_empty(folder)) {
         folder = arena_printf("%s/cluster", run_folder());

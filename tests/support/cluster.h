@@ -1,7 +1,8 @@
 /* A real etcd and kube-apiserver on loopback, with RBAC and no controllers or kubelets.
  * One serves the whole test program, whose tests run one at a time. Each test finds it pristine, except that CRDs
  * stay: the server slows down creates for a while after a CRD is established.
- * With WATCHBILL_TEST_CLUSTER=DIR, the one that `scripts/cluster up DIR` started is used, and wiped. */
+ * With WATCHBILL_TEST_CLUSTER=DIR, the one that `scripts/cluster up DIR` started is used, and wiped.
+ * Inside a lab (support/lab.h), the lab's cluster is used, and not wiped. */
 #pragma once
 
 #include "support/process.h"
@@ -10,6 +11,8 @@
 #define CLUSTER_SUITE(name) TestSuite(name, .init = cluster_setup, .fini = cluster_teardown)
 void cluster_setup(void);
 void cluster_teardown(void);
+/* Points the harness at the cluster whose files are in `other`, as it is. The text must last as long as the test. */
+void cluster_use(const char *other);
 
 /* https://127.0.0.1:<port> */
 const char *cluster_server(void);
