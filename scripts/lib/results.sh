@@ -33,7 +33,10 @@ count_log() {
     while IFS= read -r line; do
         if $inside; then
             case $line in
-            *'<end of output>') inside=false ;;
+            *'<end of output>')
+                inside=false
+                [[ $line == '<end'* ]] || output+=("${line%<end*}")
+                ;;
             '[SKIP] '*': Test is disabled' | '[====] Running '* | -----*) ;;
             '[PASS] '*)
                 # A test that began and passed leaves one line; one that hung leaves its [RUN ] line.
