@@ -3,6 +3,7 @@
  * granted and its caches are filled. Each new epoch fires the triggers for every cached object. */
 #pragma once
 
+#include "runtime/grants.h"
 #include "runtime/view.h"
 
 typedef struct Runtime Runtime;
@@ -40,6 +41,8 @@ typedef struct ControllerSpec {
     int (*reconcile)(Pass *pass, Error *err);
     /* Optional: runs like a handler when a shard becomes ready, to wake keys that no object stands for. */
     void (*started)(Controller *controller, View *view);
+    /* Optional: runs on the I/O thread when shards are given up, to forget what was kept or published for them. */
+    void (*stopped)(void *context, ShardSet shards);
     void *context;
     bool keys_are_namespaces; /* a key has only a name, and belongs to the shard of the namespace of that name */
     uint64_t max_backoff;     /* 0 is 1000 seconds */

@@ -57,6 +57,8 @@ static void give_up_shards(Runtime *runtime, ShardSet lost) {
     VEC_EACH(controller, &runtime->controllers) {
         pool_drop((*controller)->pool, lost);
         expectations_drop(&(*controller)->expectations, lost);
+        if ((*controller)->spec.stopped)
+            (*controller)->spec.stopped((*controller)->spec.context, lost);
     }
     VEC_EACH(informer, &runtime->informers)
         informer_uncover(*informer, lost);
