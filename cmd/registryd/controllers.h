@@ -1,14 +1,16 @@
-/* registryd's three controllers, and what they share.
+/* registryd's controllers, and what they share.
  *   namespace   one key for each namespace: its pull Secrets and ServiceAccounts
  *   token       one key for each Registry, in the home namespace's shard: mints and stores ECR tokens
  *   status      one key for each Registry and shard: reports that shard's namespaces
- * Each reads the caches through observe.h, decides in its *_plan.c, and acts in its *_controller.c. */
+ *   stray       one key for each Registry outside the home namespace: says that it is not served
+ * Each of the first three reads the caches through observe.h, decides in its *_plan.c, and acts in its *_controller.c.
+ */
 #pragma once
 
 #include "problems.h"
 #include "runtime/pass.h"
 
-/* The context of all three. */
+/* The context of each. */
 typedef struct Registryd {
     unsigned shards;
     const char *only_namespace; /* NULL or "" is all */
@@ -17,7 +19,7 @@ typedef struct Registryd {
     Problems problems;
 } Registryd;
 
-extern const ControllerSpec namespace_controller, token_controller, status_controller;
+extern const ControllerSpec namespace_controller, token_controller, status_controller, stray_controller;
 
 /* Has every Registry's status look at the shard of `namespace` again, soon. */
 void status_wake_all(const Registryd *registryd, View *view, const char *namespace);

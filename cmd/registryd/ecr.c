@@ -84,7 +84,7 @@ int ecr_read_reply(const HttpReply *reply, int64_t now, EcrToken *out, Error *er
         return refusal(reply->status, body, err);
 
     const cJSON *first = json_first(json_get(body, "authorizationData"));
-    const char *auth = json_string(first, "authorizationToken");
+    const char *auth = text_trim(json_string(first, "authorizationToken"));
     if (text_empty(auth) || !base64_decode(auth, NULL))
         return error_set(err, -EBADMSG, "ECR's reply holds no token");
     double expires = cJSON_GetNumberValue(json_get(first, "expiresAt")); /* NaN when absent */

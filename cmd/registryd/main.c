@@ -14,7 +14,7 @@ static int setup(Runtime *runtime, Error *err) {
         return r;
 
     runtime_add_gate(runtime, home_gate());
-    ControllerSpec controllers[] = {namespace_controller, token_controller, status_controller};
+    ControllerSpec controllers[] = {namespace_controller, token_controller, status_controller, stray_controller};
     ARRAY_EACH(controller, controllers) {
         controller->context = &registryd;
         r = runtime_register(runtime, controller, err);

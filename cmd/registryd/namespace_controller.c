@@ -92,6 +92,11 @@ static void wake_its_namespace(const Change *change) {
     controller_wake(change->controller, NULL, change->entry->namespace);
 }
 
+static void on_stopped(void *context, ShardSet shards) {
+    Registryd *registryd = context;
+    problems_forget_shards(&registryd->problems, shards, registryd->shards);
+}
+
 static const Trigger triggers[] = {
     {&watch_namespaces, on_namespace},   {&watch_registries, on_registry},      {&watch_sources, on_source},
     {&watch_copies, wake_its_namespace}, {&watch_accounts, wake_its_namespace}, {0},
@@ -101,6 +106,7 @@ const ControllerSpec namespace_controller = {
     .name = "namespace",
     .triggers = triggers,
     .reconcile = reconcile,
+    .stopped = on_stopped,
     .keys_are_namespaces = true,
     .max_backoff = 5 * SECOND,
 };

@@ -1,4 +1,4 @@
-/* The observe step of all three controllers. */
+/* The observe step of the controllers. */
 #include "observe.h"
 #include "base/text.h"
 #include "containership/names.h"

@@ -29,7 +29,17 @@ static TroubledNamespace *add_namespace(Problems *problems, const char *name) {
     return added;
 }
 
+static void remove_note(Note **link) {
+    Note *note = *link;
+    *link = note->next;
+    free(note->name);
+    free(note->message);
+    free(note);
+}
+
 static void remove_namespace(Problems *problems, TroubledNamespace *troubled) {
+    while (troubled->notes)
+        remove_note(&troubled->notes);
     HASH_DEL(problems->namespaces, troubled);
     free(troubled->name);
     free(troubled);
@@ -66,14 +76,19 @@ bool problems_clear(Problems *problems, const char *namespace, const Kind *kind,
     Note **link = troubled ? find_link(troubled, kind, name) : NULL;
     if (!link || !*link)
         return false;
-    Note *note = *link;
-    *link = note->next;
-    free(note->name);
-    free(note->message);
-    free(note);
+    remove_note(link);
     if (!troubled->notes)
         remove_namespace(problems, troubled);
     return true;
+}
+
+void problems_forget_shards(Problems *problems, ShardSet lost, unsigned shards) {
+    LOCK(&problems->lock);
+    TroubledNamespace *troubled, *next;
+    HASH_ITER(hh, problems->namespaces, troubled, next) {
+        if (lost & shard_bit(shard_of(troubled->name, shards)))
+            remove_namespace(problems, troubled);
+    }
 }
 
 ProblemList problems_in(Problems *problems, const char *namespace) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kube/kind.h"
+#include "runtime/grants.h"
 
 typedef enum ProblemType {
     PROBLEM_NAME_IN_USE, /* a Secret that we do not cache has the name; whose it is is not known yet */
@@ -31,6 +32,7 @@ typedef struct Problems {
 bool problems_note(Problems *problems, const char *namespace, Problem problem);
 /* Returns whether the object had one. */
 bool problems_clear(Problems *problems, const char *namespace, const Kind *kind, const char *name);
+void problems_forget_shards(Problems *problems, ShardSet lost, unsigned shards);
 /* A copy in the current arena. */
 ProblemList problems_in(Problems *problems, const char *namespace);
 size_t problems_count_namespaces(Problems *problems);

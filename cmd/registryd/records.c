@@ -38,6 +38,12 @@ static bool record_registry(JsonText object, void *out, RecordBuilder *builder) 
     return true;
 }
 
+static bool record_stray(JsonText object, void *out, RecordBuilder *builder) {
+    StrayRecord *record = out;
+    record_text(builder, &record->status, scan_member(object, "status"));
+    return true;
+}
+
 static bool record_source(JsonText object, void *out, RecordBuilder *builder) {
     SourceRecord *record = out;
     JsonText data = scan_member(object, "data");
@@ -83,6 +89,13 @@ const WatchSpec watch_registries = {
     .namespace = HOME_NAMESPACE,
     .record_size = sizeof(RegistryRecord),
     .make_record = record_registry,
+};
+
+const WatchSpec watch_strays = {
+    .kind = &kind_registry,
+    .field_selector = "metadata.namespace!=" HOME_NAMESPACE,
+    .record_size = sizeof(StrayRecord),
+    .make_record = record_stray,
 };
 
 const WatchSpec watch_sources = {

@@ -23,6 +23,11 @@ typedef struct RegistryRecord {
     const char *renewal_failure;
 } RegistryRecord;
 
+/* A Registry outside the home namespace. */
+typedef struct StrayRecord {
+    const char *status; /* JSON */
+} StrayRecord;
+
 /* A Secret of the home namespace. */
 typedef struct SourceRecord {
     const char *data;     /* JSON; NULL unless it is a token or has a key that credentials have */
@@ -36,4 +41,4 @@ typedef struct AccountRecord {
 } AccountRecord;
 
 /* Each has the record of its name. That of `watch_copies` is a CopyRecord, and it holds only Secrets that are ours. */
-extern const WatchSpec watch_namespaces, watch_registries, watch_sources, watch_copies, watch_accounts;
+extern const WatchSpec watch_namespaces, watch_registries, watch_strays, watch_sources, watch_copies, watch_accounts;

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "containership/names.h"
 #include "observe.h"
-#include "runtime/grants.h"
 #include "status_plan.h"
 
 /* How long a change in a namespace waits for others. */

@@ -55,7 +55,7 @@ static int mint_and_store(Pass *pass, const Mint *mint, Error *err) {
     if (r < 0)
         return r;
     const cJSON *spec = record_json(((const RegistryRecord *)mint->entry->record)->spec);
-    token.endpoint = text_or(token.endpoint, json_string(spec, "serveraddress"));
+    token.endpoint = text_trim(text_or(token.endpoint, json_string(spec, "serveraddress")));
     if (text_empty(token.endpoint))
         return error_set(err, -EBADMSG, "ECR's reply names no registry; set spec.serveraddress");
     return store(pass, mint, &token, err);
@@ -141,11 +141,19 @@ static void on_source(const Change *change) {
         controller_wake(change->controller, HOME_NAMESPACE, *name);
 }
 
+/* Whoever mints next publishes the expiry times. */
+static void on_stopped(void *context, ShardSet shards) {
+    const Registryd *registryd = context;
+    if (shards & shard_bit(shard_of(HOME_NAMESPACE, registryd->shards)))
+        metric_forget(&token_expiry, NULL);
+}
+
 static const Trigger triggers[] = {{&watch_registries, on_registry}, {&watch_sources, on_source}, {0}};
 
 const ControllerSpec token_controller = {
     .name = "token",
     .triggers = triggers,
     .reconcile = reconcile,
+    .stopped = on_stopped,
     .max_backoff = 15 * SECOND,
 };

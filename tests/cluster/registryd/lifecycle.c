@@ -48,8 +48,13 @@ Test(lifecycle, nothing_is_restored_during_or_after_a_termination) {
     EVENTUALLY(api_get("CustomResourceDefinition", CRD), "the CRD did not return");
 }
 
-/* The objects as the original writes them. */
+/* The objects as the original writes them, under a CRD with no schema and no status. */
 static void create_the_originals(void) {
+    api_remove_crd(CRD);
+    api_apply("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: " CRD "},"
+              " spec: {group: containership.io, scope: Namespaced, names: {kind: Registry, plural: registries},"
+              " versions: [{name: v3, served: true, storage: true,"
+              " schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}");
     api_create("{apiVersion: containership.io/v3, kind: Registry, metadata: {name: pull, namespace: " HOME "},"
                " spec: {id: pull, added_at: '', description: '', organization_id: '', email: '', owner: '',"
                " provider: private, serveraddress: r.example, credentials: null,"

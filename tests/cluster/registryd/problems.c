@@ -133,3 +133,23 @@ Test(problems, silent_and_expired_watches_catch_up) {
     proxy_fail_watches(proxy, "/api/v1/secrets", 410);
     await_password("team-b/pull", "second");
 }
+
+Test(problems, a_registry_outside_the_home_namespace_is_told_so) {
+    api_create("{apiVersion: containership.io/v3, kind: Registry, metadata: {name: stray, namespace: team-a},"
+               " spec: {" LOGIN("first") "}}");
+    start_settled();
+    EVENTUALLY(text_equal(api_condition("Registry", "team-a/stray", "Ready"), "False/WrongNamespace"), "no status");
+    cr_expect_eq(api_count("Secret", NULL, "controller=stray"), 0);
+}
+
+Test(problems, a_watch_that_cannot_resume_shows_in_health) {
+    apply_registry("pull", LOGIN("first"));
+    Process *daemon = start_registryd("--cache-sync-timeout=1s");
+    await_ready("pull", "True/Synced");
+    Rule *failing = proxy_fault(proxy, .path = "/api/v1/secrets", .status = 500);
+    proxy_cut_watches(proxy, "/api/v1/secrets");
+    const char *why = "";
+    EVENTUALLY(daemon_get(daemon, "/readyz", &why) == 500 && strstr(why, "secrets is stale"), "it says: %s", why);
+    proxy_lift(failing);
+    EVENTUALLY(daemon_get(daemon, "/readyz", &why) == 200, "it says: %s", why);
+}

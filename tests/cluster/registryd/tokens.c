@@ -50,6 +50,11 @@ Test(tokens, a_token_is_minted_once_kept_out_of_the_registry_and_removed_with_it
     wait_until_idle(daemon);
     cr_expect_eq(ecr_mock_minted(ecr), 1);
 
+    api_patch("Namespace", HOME, "{metadata: {annotations: {watchbill.dev/terminating: now}}}");
+    EVENTUALLY(daemon_metric(daemon, EXPIRY_METRIC) == 0, "a standby publishes the metric");
+    api_patch("Namespace", HOME, "{metadata: {annotations: null}}");
+    EVENTUALLY(daemon_metric(daemon, EXPIRY_METRIC) > 0, "the metric did not return");
+
     cr_expect_eq(stored_tokens(), 1);
     api_delete("Registry", HOME "/pull");
     EVENTUALLY(stored_tokens() == 0 && daemon_metric(daemon, EXPIRY_METRIC) == 0, "the token or its metric is left");
@@ -160,5 +165,11 @@ Test(tokens, of_several_replicas_one_mints_and_the_status_covers_all) {
                            " shards: [{shard: 0}, {shard: 1}, {shard: 2}, {shard: 3}]}}",
                            all, all),
                "%s", api_field("Registry", HOME "/pull", "status"));
+
+    cr_assert_eq(process_stop(replicas[0]), 0);
+    for (int i = 0; i < 12; i++) {
+        api_delete("Secret", arena_printf("shared-%d/pull", i));
+        await_token(arena_printf("shared-%d/pull", i), ecr_mock_token(minted + 1));
+    }
     cr_expect_eq(ecr_mock_minted(ecr), minted + 1);
 }
