@@ -162,7 +162,7 @@ static void on_request_ended(UNUSED void *context, UNUSED struct MHD_Connection 
     *state = NULL;
 }
 
-int server_start(const ServerOptions *options, Server **out, Error *err) {
+int server_listen(const ServerOptions *options, Server **out, Error *err) {
     int fd = open_listener(options->address, err);
     if (fd < 0)
         return fd;

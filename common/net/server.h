@@ -38,7 +38,7 @@ typedef struct ServerOptions {
 /* Checks only the form, and fails with -EINVAL. */
 int server_check_address(const char *address, Error *err);
 
-int server_start(const ServerOptions *options, Server **out, Error *err);
+int server_listen(const ServerOptions *options, Server **out, Error *err);
 /* Waits for the handlers that are running. Accepts NULL. */
 void server_stop(Server *server);
 /* "host:port", as bound. */

@@ -49,7 +49,7 @@ int probes_start(const char *address, const ProbeHandler *handler, Probes **out,
     Probes *probes = heap_alloc(sizeof *probes);
     probes->handler = *handler;
     ServerOptions options = {.address = address, .handle = handle, .context = probes, .body_limit = 1024};
-    int r = server_start(&options, &probes->server, err);
+    int r = server_listen(&options, &probes->server, err);
     if (r < 0) {
         free(probes);
         return error_wrap(err, r, "--listen-address");
