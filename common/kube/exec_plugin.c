@@ -73,23 +73,6 @@ static const char *exec_info(const KubeConfig *config, const char *ca, bool inte
                   config->exec.api_version, interactive, cluster));
 }
 
-/* Adds NAME=value, in place of an earlier one of that name. */
-static void set_variable(Strings *environment, const char *variable) {
-    size_t name_size = strcspn(variable, "=") + 1;
-    VEC_EACH(earlier, environment)
-        if (strncmp(*earlier, variable, name_size) == 0) {
-            *earlier = variable;
-            return;
-        }
-    VEC_PUSH(environment, variable);
-}
-
-/* With these variables a plugin could speak to systemd or watchbilld in our name. */
-static bool is_private(const char *variable) {
-    return text_after(variable, "NOTIFY_SOCKET=") || text_after(variable, "WATCHDOG_") ||
-           text_after(variable, "WATCHBILL_SUPERVISOR_");
-}
-
 static Subprocess describe_process(const KubeConfig *config, const char *ca) {
     const ExecPlugin *exec = &config->exec;
     Subprocess process = {
@@ -102,13 +85,11 @@ static Subprocess describe_process(const KubeConfig *config, const char *ca) {
     VEC_PUSH(&process.arguments, exec->command);
     VEC_EACH(argument, &exec->arguments)
         VEC_PUSH(&process.arguments, *argument);
-    for (char **variable = environ; variable && *variable; variable++)
-        if (!is_private(*variable))
-            VEC_PUSH(&process.environment, *variable);
+    process.environment = environment_inherited();
     VEC_EACH(variable, &exec->environment)
-        set_variable(&process.environment, *variable);
-    set_variable(&process.environment,
-                 arena_printf("KUBERNETES_EXEC_INFO=%s", exec_info(config, ca, process.on_terminal)));
+        environment_set(&process.environment, *variable);
+    environment_set(&process.environment,
+                    arena_printf("KUBERNETES_EXEC_INFO=%s", exec_info(config, ca, process.on_terminal)));
     return process;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/buf.h"
 #include "base/clock.h"
+#include "base/text.h"
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -103,7 +104,7 @@ static int check_status(int status, Error *err) {
     return WEXITSTATUS(status) ? error_set(err, -EIO, "it exited with status %d", WEXITSTATUS(status)) : 0;
 }
 
-static int follow(const Subprocess *process, pid_t pid, Stream *out, Stream *errors, Error *err) {
+static int follow(const Subprocess *process, pid_t pid, Stream *out, Stream *errors, int *exit_status, Error *err) {
     uint64_t deadline = clock_now() + process->timeout;
     for (;;) {
         struct pollfd readers[] = {{.fd = out->reader, .events = POLLIN}, {.fd = errors->reader, .events = POLLIN}};
@@ -112,6 +113,7 @@ static int follow(const Subprocess *process, pid_t pid, Stream *out, Stream *err
         bool ended = waitpid(pid, &status, WNOHANG) != 0; /* with ECHILD too */
         stream_drain(out);
         stream_drain(errors);
+        *exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
         int r = check_limits(process, out, ended ? NEVER : deadline, err);
         if (ended)
             return r < 0 ? r : check_status(status, err);
@@ -127,6 +129,7 @@ int subprocess_run(const Subprocess *process, SubprocessOutput *output, Error *e
     AUTO(stream_release) Stream out = {.reader = -1, .writer = -1, .limit = process->output_limit};
     AUTO(stream_release) Stream errors = {.reader = -1, .writer = -1, .limit = STDERR_LIMIT};
     pid_t pid = 0;
+    int status = 0;
     int r = stream_open(&out, err);
     if (r >= 0)
         r = stream_open(&errors, err);
@@ -135,7 +138,26 @@ int subprocess_run(const Subprocess *process, SubprocessOutput *output, Error *e
     close_end(&out.writer);
     close_end(&errors.writer);
     if (r >= 0)
-        r = follow(process, pid, &out, &errors, err);
-    *output = (SubprocessOutput){arena_strdup(buf_text(&out.bytes)), arena_strdup(buf_text(&errors.bytes))};
+        r = follow(process, pid, &out, &errors, &status, err);
+    *output = (SubprocessOutput){arena_strdup(buf_text(&out.bytes)), arena_strdup(buf_text(&errors.bytes)), status};
     return r;
+}
+
+Strings environment_inherited(void) {
+    Strings environment = {0};
+    for (char **variable = environ; variable && *variable; variable++)
+        if (!text_after(*variable, "NOTIFY_SOCKET=") && !text_after(*variable, "WATCHDOG_") &&
+            !text_after(*variable, "WATCHBILL_SUPERVISOR_"))
+            VEC_PUSH(&environment, *variable);
+    return environment;
+}
+
+void environment_set(Strings *environment, const char *variable) {
+    size_t name_size = strcspn(variable, "=") + 1;
+    VEC_EACH(earlier, environment)
+        if (strncmp(*earlier, variable, name_size) == 0) {
+            *earlier = variable;
+            return;
+        }
+    VEC_PUSH(environment, variable);
 }

@@ -18,8 +18,14 @@ typedef struct Subprocess {
 typedef struct SubprocessOutput {
     const char *out;
     const char *err; /* only its start */
+    int status;      /* its exit status; 0 unless it exited by itself */
 } SubprocessOutput;
 
 /* Fails unless the program exits with 0. If another part of this process reaps it first, its status is unknown and
  * counts as 0: the caller judges by the output. */
 int subprocess_run(const Subprocess *process, SubprocessOutput *output, Error *err);
+
+/* Our environment, without the variables with which a program could speak to systemd or watchbilld in our name. */
+Strings environment_inherited(void);
+/* Adds NAME=value, in place of an earlier one of that name. */
+void environment_set(Strings *environment, const char *variable);
