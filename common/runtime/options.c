@@ -3,19 +3,13 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "kube/names.h"
 #include "net/server.h"
 #include "runtime/grants.h"
 
-enum { NAMESPACE_LIMIT = 63 };
-
 static int flag_namespace(const char *text, void *field, Error *err) {
-    size_t size = strlen(text);
-    if (size > NAMESPACE_LIMIT || strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-") != size ||
-        (size > 0 && (text[0] == '-' || text[size - 1] == '-')))
-        return error_set(err, -EINVAL,
-                         "\"%s\" is no namespace name; use at most %d lower-case letters, digits and inner dashes",
-                         text, NAMESPACE_LIMIT);
-    return flag_string(text, field, err);
+    int r = text_empty(text) ? 0 : name_check_dns_label(text, err);
+    return r < 0 ? r : flag_string(text, field, err);
 }
 
 static int flag_lease_namespace(const char *text, void *field, Error *err) {
