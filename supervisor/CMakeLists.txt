@@ -1,0 +1,1 @@
+watchbill_program(watchbilld)
