@@ -62,7 +62,9 @@ static int set_destination(Easy *easy, const HttpRequest *request, Error *err) {
         return error_set(err, -EINVAL, "not a valid http or https URL: %s", curl_url_strerror(code));
     const char *host = url_part(url, CURLUPART_HOST), *scheme = url_part(url, CURLUPART_SCHEME);
 
-    curl_easy_setopt(easy->handle, CURLOPT_PROXY, route->proxy ? route->proxy : easy_default_proxy(scheme, host));
+    const char *proxy = route->proxy ? route->proxy : easy_default_proxy(scheme, host);
+    const char *socks = text_after(proxy, "socks5://"); /* kubectl lets such a proxy resolve the name */
+    curl_easy_setopt(easy->handle, CURLOPT_PROXY, socks ? arena_printf("socks5h://%s", socks) : proxy);
     if (route->proxy)
         curl_easy_setopt(easy->handle, CURLOPT_NOPROXY, "");
     /* Only TLS negotiates HTTP/2. Waiting for it elsewhere would queue requests behind a slow one. */

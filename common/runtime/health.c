@@ -41,7 +41,8 @@ static void describe_wait(const Runtime *runtime, Buf *why) {
         const Informer *informer = *each;
         if (informer->spec->optional || informer->spec->lazy || !(runtime->held & ~informer->synced))
             continue;
-        buf_printf(why, "%s%s (%s)", separator, informer->spec->kind->plural, informer->spec->kind->name);
+        if (!strstr(buf_text(why), arena_printf(" %s", informer->spec->kind->plural)))
+            buf_printf(why, "%s%s", separator, informer->spec->kind->plural);
         separator = ", ";
         problem = text_or(problem, informer->problem.text);
     }
