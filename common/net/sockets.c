@@ -12,24 +12,24 @@ typedef struct Socket {
     bool connection;
     sd_event_source *source;
     uint64_t last_heard;
-    struct Socket *prev, *next;
+    struct Socket *next;
 } Socket;
 
 static Socket *find_or_add(Sockets *sockets, int fd) {
     Socket *socket;
-    DL_SEARCH_SCALAR(sockets->all, socket, fd, fd);
+    LL_SEARCH_SCALAR(sockets->all, socket, fd, fd);
     if (!socket) {
         socket = heap_alloc(sizeof *socket);
         socket->sockets = sockets;
         socket->fd = fd;
-        DL_APPEND(sockets->all, socket);
+        LL_PREPEND(sockets->all, socket);
     }
     return socket;
 }
 
 static void forget(Socket *socket) {
     sd_event_source_disable_unref(socket->source);
-    DL_DELETE(socket->sockets->all, socket);
+    LL_DELETE(socket->sockets->all, socket);
     free(socket);
 }
 

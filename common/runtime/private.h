@@ -101,8 +101,8 @@ void triggers_fire(Runtime *runtime, Controller *only, const Informer *informer,
 void triggers_replay(Runtime *runtime, Controller *only, ShardSet shards);
 void controller_enqueue(void *controller, const char *key, unsigned shard);
 
-/* pass.c */
-JobResult pass_run(void *controller, const Job *job);
+/* pass.c: `context` is the Controller */
+JobResult pass_run(void *context, const Job *job);
 
 /* actions.c */
 void actions_run(PassState *state);
@@ -123,15 +123,15 @@ int installer_register(Runtime *runtime, Error *err);
 /* For the I/O thread. Whether the CRDs are in place; if not, has them checked. */
 bool installer_done(Runtime *runtime);
 
-/* review.c: for the I/O thread */
-void review_start(void *runtime);
+/* review.c: for the I/O thread. Here and below, `context` is the Runtime. */
+void review_start(void *context);
 /* Has the runtime look at its state again. `review_soon` may be called inside any callback. */
-void review_soon(void *runtime);
-void review_grants(void *runtime, const Grants *grants);
-void review_stop(void *runtime);
+void review_soon(void *context);
+void review_grants(void *context, const Grants *grants);
+void review_stop(void *context);
 
 /* health.c */
 /* For the I/O thread. Appends one line on what the daemon is doing, and returns whether it is ready. */
-bool health_describe(void *runtime, Buf *why);
+bool health_describe(void *context, Buf *why);
 /* For any thread. Brings the gauges up to date. */
-void health_collect(void *runtime);
+void health_collect(void *context);

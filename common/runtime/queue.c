@@ -77,8 +77,12 @@ Queue *queue_new(void) {
 }
 
 void queue_free(Queue *queue) {
-    while (queue->items)
-        forget(queue, queue->items);
+    Item *item = queue->items;
+    HASH_CLEAR(hh, queue->items);
+    for (Item *next; item; item = next) {
+        next = item->hh.next;
+        free(item);
+    }
     free(queue->heap);
     free(queue);
 }
