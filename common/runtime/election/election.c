@@ -25,16 +25,18 @@ void election_wake(Election *election) {
     loop_timer_set(election->timer, clock_now());
 }
 
-static void note_object(Election *election, JsonText object, bool deleted, Heard heard) {
+/* Returns whether it is one of our Leases. */
+static bool note_object(Election *election, JsonText object, bool deleted, Heard heard) {
     Campaign *campaign = &election->campaign;
     Lease lease;
     if (!lease_read(election->daemon, object, campaign->options->lease_duration, &lease))
-        return;
+        return false;
     if (deleted)
         ledger_note_deleted(&campaign->ledger, lease.id, lease.version, heard);
     else
         ledger_note(&campaign->ledger, &lease, object, heard);
     election_wake(election);
+    return true;
 }
 
 void election_note_event(Election *election, JsonText object, bool deleted) {
@@ -59,8 +61,8 @@ static Outcome note_reply(Election *election, const Lane *lane, int result, cons
         SCAN_EACH(item, items)
             note_object(election, item.value, false, heard);
         ledger_note_list_end(ledger, heard);
-    } else {
-        note_object(election, reply->body, false, heard);
+    } else if (!note_object(election, reply->body, false, heard)) {
+        return OUTCOME_FAILED;
     }
     return OUTCOME_DONE;
 }
@@ -74,7 +76,10 @@ static void on_reply(void *context, int result, const KubeReply *reply, const Er
     Heard heard = {lane->sent_at, clock_now()};
     errand->call = NULL;
     Outcome outcome = note_reply(election, lane, result, reply, heard);
-    if (outcome == OUTCOME_FAILED && result < 0 && result != KUBE_NOT_FOUND)
+    if (outcome == OUTCOME_FAILED && result >= 0)
+        elector_complain(elector, -EBADMSG,
+                         &(Error){"a reply holds no Lease, so something else answers for the server"});
+    else if (outcome == OUTCOME_FAILED && result != KUBE_NOT_FOUND)
         elector_complain(elector, result, err);
     if (outcome == OUTCOME_DONE && elector->watch)
         watch_retry(elector->watch, true);
