@@ -25,6 +25,9 @@ Process *daemon_start_with(const char *name, DaemonOptions options) ALLOCATES;
 #define NO_ELECTION "--leader-elect=false"
 #define SHORT_LEASE \
     "--leader-elect-lease-duration=3s", "--leader-elect-renew-deadline=2s", "--leader-elect-retry-period=200ms"
+/* No test lasts long enough to see this one renewed, retried or expired. */
+#define LONG_LEASE \
+    "--leader-elect-lease-duration=1h", "--leader-elect-renew-deadline=50m", "--leader-elect-retry-period=10m"
 
 /* A GET of "/readyz" or the like, once the daemon serves. Returns the status, or 0. `body` may be NULL. */
 int daemon_get(Process *daemon, const char *path, const char **body);

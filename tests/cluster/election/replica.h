@@ -6,9 +6,6 @@
 #include "support/harness.h"
 
 #define LEASE "watchbill-system/watchbill-demo"
-/* No test lasts long enough to see this one renewed, retried or expired. */
-#define LONG_LEASE \
-    "--leader-elect-lease-duration=1h", "--leader-elect-renew-deadline=50m", "--leader-elect-retry-period=10m"
 /* Renewed often, but never expired. */
 #define BUSY_LEASE LONG_LEASE, "--leader-elect-retry-period=100ms"
 

@@ -5,9 +5,6 @@
 #include "support/harness.h"
 
 #define LEASE "watchbill-system/watchbill-registryd"
-/* No test lasts long enough to see this one renewed, retried or expired. */
-#define LONG_LEASE \
-    "--leader-elect-lease-duration=1h", "--leader-elect-renew-deadline=50m", "--leader-elect-retry-period=10m"
 
 #define SUPERVISOR_SUITE(name) TestSuite(name, .init = scene_setup, .fini = cluster_teardown)
 void scene_setup(void);

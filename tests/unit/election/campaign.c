@@ -113,6 +113,17 @@ Test(campaign, of_two_shard_counts_that_acquire_at_once_the_smaller_waits_for_th
     cr_expect(campaign_plan(campaign, 5).publish && campaign->grants.shards[0].epoch);
 }
 
+Test(campaign, a_renewal_that_is_answered_after_the_deadline_starts_a_new_epoch) {
+    WORLD(world, 1);
+    Replica *leader = add_settled(&world, 1);
+    const Lane *lane = &leader->campaign.lanes[0];
+    while (lane->verb != VERB_RENEW)
+        world_run(&world, MSEC);
+    leader->frozen_until = leader->grants.shards[0].deadline + 100 * MSEC;
+    world_run(&world, 12 * SECOND);
+    cr_expect_eq(leader->grants.shards[0].epoch, 2);
+}
+
 static size_t count_alive(const World *world) {
     size_t alive = 0;
     VEC_EACH(replica, &world->replicas)
