@@ -87,13 +87,17 @@ static int set_destination(Easy *easy, const HttpRequest *request, Error *err) {
 }
 
 static int set_headers(Easy *easy, const HttpRequest *request, Error *err) {
+    size_t size = 0;
     VEC_EACH(header, &request->headers) {
         for (const char *c = *header; *c; c++)
             if ((unsigned char)*c < ' ' || *c == '\x7f')
                 return error_set(err, -EINVAL, "the header %.*s holds a line break or another control character",
                                  (int)strcspn(*header, ":\r\n"), *header);
         easy->headers = curl_slist_append(easy->headers, *header);
+        size += strlen(*header);
     }
+    /* Over HTTP/1.1 with TLS, libcurl stalls on a GET whose headers far exceed this buffer. */
+    curl_easy_setopt(easy->handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)(UPLOAD_BUFFER + size));
     if (request->body && !request->aws_sigv4) /* which would sign the empty header */
         easy->headers = curl_slist_append(easy->headers, "Expect:");
     curl_easy_setopt(easy->handle, CURLOPT_HTTPHEADER, easy->headers);
@@ -124,7 +128,6 @@ int easy_prepare(Easy *easy, const HttpRequest *request, Error *err) {
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
-    curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_BUFFER);
     curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "watchbill/" WATCHBILL_VERSION);
     if (request->user) {
