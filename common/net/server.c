@@ -61,7 +61,7 @@ static int listen_at(const struct addrinfo *info) {
 static int listen_on_host(const char *host, const char *port, Error *err) {
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV}, *found = NULL;
     int r = getaddrinfo(host, port, &hints, &found);
-    if (r != 0)
+    if (r != 0 || !found)
         return error_set(err, -EINVAL, "%s", gai_strerror(r));
     const struct addrinfo *chosen = found;
     while (chosen && chosen->ai_family != AF_INET)
