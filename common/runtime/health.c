@@ -102,7 +102,8 @@ static void collect_controller(Controller *controller) {
     size_t parked = expectations_parked(&controller->expectations);
     QueueStats stats = pool_stats(controller->pool);
     /* A key that moves between the queue and the parked ones meanwhile must not go uncounted. */
-    parked = MAX(parked, expectations_parked(&controller->expectations));
+    size_t parked_later = expectations_parked(&controller->expectations);
+    parked = MAX(parked, parked_later);
     metric_set(&depth, LABELS(name, name), (double)stats.ready);
     metric_set(&unfinished, LABELS(name, name), (double)stats.total / SECOND);
     metric_set(&longest, LABELS(name, name), (double)stats.longest / SECOND);

@@ -74,7 +74,8 @@ static void begin(PassState *state, const Job *job) {
 static void reconcile_and_act(PassState *state) {
     Caller *caller = caller_current();
     caller->guard = (WriteGuard){.check = refuse_write};
-    state->failure = MIN(state->controller->spec.reconcile(&state->pass, &state->error), 0);
+    int r = state->controller->spec.reconcile(&state->pass, &state->error);
+    state->failure = MIN(r, 0);
     if (state->view.failure < 0) {
         state->failure = state->view.failure;
         state->error = state->view.error;

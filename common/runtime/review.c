@@ -152,8 +152,8 @@ static void review(void *context) {
 
     uint64_t next =
         MIN(now + MIN(REVIEW_PERIOD, MAX(runtime->options.pass_timeout / 4, SECOND / 10)), change.next_deadline);
-    if (runtime->ready)
-        next = MIN(next, resync(runtime, now));
+    uint64_t next_resync = runtime->ready ? resync(runtime, now) : NEVER;
+    next = MIN(next, next_resync);
     if (runtime->held & ~runtime->ready && !runtime->complained)
         next = MIN(next, runtime->waiting_since + runtime->options.sync_timeout);
     ShardSet busy = busy_shards(runtime, now);
