@@ -1,0 +1,1 @@
+watchbill_embed(${target} crew_crd tests/programs/sampled/crd.yaml)
