@@ -8,7 +8,7 @@
 static const ElectionOptions options = {true, 15 * SECOND, 10 * SECOND, 2 * SECOND, "leases"};
 
 World world_new(unsigned seed) {
-    return (World){seed, seed, .now = HOUR};
+    return (World){seed, {0x330e, (unsigned short)seed}, .now = HOUR};
 }
 
 void world_release(World *world) {
@@ -17,7 +17,7 @@ void world_release(World *world) {
 }
 
 unsigned world_random(World *world, unsigned limit) {
-    return (unsigned)rand_r(&world->state) % limit;
+    return (unsigned)nrand48(world->state) % limit;
 }
 
 Replica *world_add(World *world, unsigned shards) {

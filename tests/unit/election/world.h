@@ -42,7 +42,8 @@ typedef struct Event {
 } Event;
 
 typedef struct World {
-    unsigned seed, state;
+    unsigned seed;
+    unsigned short state[3];
     uint64_t now, version;
     unsigned fault_percent; /* of requests */
     uint64_t outage_until;

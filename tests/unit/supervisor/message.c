@@ -35,11 +35,12 @@ Test(messages, each_reads_back_once_it_is_whole) {
 }
 
 Test(messages, a_damaged_one_is_refused_or_reads_as_exactly_its_bytes) {
-    unsigned seed = 1, refused = 0;
+    unsigned short seed[3] = {1};
+    unsigned refused = 0;
     for (int round = 0; round < 20000; round++) {
         AUTO(buf_release) Buf frame = {0}, again = {0};
         message_encode(&samples[round % COUNT(samples)], &frame);
-        frame.data[(size_t)rand_r(&seed) % MIN(frame.size, 40)] = (char)(rand_r(&seed) % 9);
+        frame.data[(size_t)nrand48(seed) % MIN(frame.size, 40)] = (char)(nrand48(seed) % 9);
         Message got;
         int size = message_decode(frame.data, frame.size, &got, NULL);
         refused += size < 0;
