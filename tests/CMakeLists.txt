@@ -12,7 +12,7 @@ target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}
 target_link_libraries(test_support PUBLIC watchbill PkgConfig::CRITERION)
 # Nothing refers to the sections in which Criterion finds tests and hooks.
 target_link_options(test_support INTERFACE LINKER:--no-gc-sections)
-target_link_options(test_support INTERFACE LINKER:--undefined=__tsan_default_options) # support/sanitizers.c
+target_link_options(test_support INTERFACE LINKER:--undefined=sanitizer_hooks) # support/sanitizers.c
 
 # Makes the executable `target` from the sources in `folder`, if it has any.
 function(add_folder_executable target folder)

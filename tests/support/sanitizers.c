@@ -1,6 +1,9 @@
 /* Makes Criterion and the sanitizers work together. The build links this file into every test program. */
 #include <stdlib.h>
 
+/* The build asks for this symbol. The hooks cannot pull the file in, since the runtimes have defaults for them. */
+const char sanitizer_hooks = 0;
+
 const char *__asan_default_options(void);
 const char *__tsan_default_options(void);
 
