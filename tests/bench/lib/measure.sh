@@ -55,28 +55,23 @@ begin() {
 # KEY matches the start of their keys below /registry/, such as 'pods/bench-'. VALUE matches within one line of the
 # stored bytes: protobuf for built-in kinds, else JSON. Both are extended regular expressions.
 await_stored() {
-    local count=$1 key=^/registry/\($2\) value=${3:-} line written=false current='' stream reader
-    local -A seen=()
+    local count=$1 value=${3:-} reader seen
     rm -f "$WORK/stream"
     mkfifo "$WORK/stream"
-    tail --pid="$SUBJECT" --bytes +1 --follow "$WORK/stored" >"$WORK/stream" &
+    timeout $((120 + count / 50)) tail --pid="$SUBJECT" --bytes +1 --follow "$WORK/stored" >"$WORK/stream" &
     reader=$!
-    exec {stream}< <(grep -aoE --line-buffered "^(PUT|DELETE)\$|^/registry/.*${value:+|$value}" "$WORK/stream")
-    while ((${#seen[@]} < count)) && read -r -t 120 -u "$stream" line; do
-        case $line in
-        PUT) written=true current='' ;;
-        DELETE) written=false current='' ;;
-        /registry/*)
-            if $written && [[ $line =~ $key ]]; then current=$line; fi
-            [[ -n $value || -z $current ]] || seen[$current]=1
-            ;;
-        *) [[ -z $current ]] || seen[$current]=1 ;;
-        esac
-    done
+    seen=$(KEY="^/registry/($2)" mawk -W interactive -v count="$count" -v any_value=$((${#value} == 0)) '
+        function mark() { if (key != "" && !(key in seen)) { seen[key]; if (++total >= count) exit } }
+        BEGIN { wanted = ENVIRON["KEY"] }
+        /^(PUT|DELETE)$/ { written = $0 == "PUT"; key = ""; next }
+        /^\/registry\// { if (written && $0 ~ wanted) key = $0; if (any_value) mark(); next }
+        { mark() }
+        END { print total + 0 }' < <(
+        exec grep -aoE --line-buffered "^(PUT|DELETE)\$|^/registry/.*${value:+|$value}" "$WORK/stream"
+    ))
     ENDED=$EPOCHREALTIME
     kill "$reader" 2>/dev/null || true
-    exec {stream}<&-
-    ((${#seen[@]} >= count)) || die "only ${#seen[@]} of $count objects like $2 were written"
+    ((seen >= count)) || die "only $seen of $count objects like $2 were written"
 }
 
 record_memory() {
