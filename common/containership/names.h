@@ -17,6 +17,9 @@
 #define REGISTRY_LABEL "controller"
 #define PULL_SECRET_SELECTOR MANAGED_SELECTOR "," REGISTRY_LABEL
 
+/* On a Node that upgraded cordoned, with the UID of the upgrade. It goes together with spec.unschedulable. */
+#define CORDON_ANNOTATION "watchbill.dev/cordoned-for"
+
 extern const Kind kind_registry, kind_plugin, kind_user, kind_cluster_upgrade;
 
 /* Whether an object carries the managed label. */

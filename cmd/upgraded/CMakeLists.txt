@@ -1,0 +1,2 @@
+watchbill_program(upgraded)
+watchbill_embed(upgraded_core cluster_upgrades_crd manifests/crds/clusterupgrades.yaml)
