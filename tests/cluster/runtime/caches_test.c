@@ -19,7 +19,7 @@ Test(caches, a_successor_acts_only_on_a_whole_and_current_list) {
     Rule *second_page = proxy_fault(proxy, .containing = "continue=", .hold = true);
     Process *successor = sample_start();
     EVENTUALLY(proxy_hits(second_page) == 1, "no second page was asked for");
-    await_readiness(successor, 500, "ConfigMap");
+    await_readiness(successor, 500, "configmaps");
     cr_assert_eq(passes_of(successor, "big"), 0);
     proxy_lift(second_page);
     wait_until_idle(successor);

@@ -52,7 +52,7 @@ static const char *key_of(const cJSON *pair) {
 /* Sorted by key. */
 static cJSON *read_registry(bool keys_only) {
     return json_get(etcd_call("range", json_make("{'key': %s, 'range_end': %s, 'keys_only': %c}", encoded("/registry/"),
-                                                 encoded("/registry0"), keys_only)),
+                                                 encoded("/registry0"), (int)keys_only)),
                     "kvs");
 }
 
