@@ -21,6 +21,7 @@ struct RecordBuilder {
     VEC(Piece) pieces; /* the first is the record itself */
     size_t size;
     const char *index;
+    const Entry *entry;
 };
 
 static size_t aligned(size_t size) {
@@ -66,6 +67,10 @@ void *record_array(RecordBuilder *builder, void *field, size_t count, size_t ite
 
 void record_index(RecordBuilder *builder, const char *key) {
     builder->index = arena_strdup(key);
+}
+
+const Entry *record_entry(const RecordBuilder *builder) {
+    return builder->entry;
 }
 
 cJSON *record_json(const char *text) {
@@ -154,7 +159,7 @@ Stored *stored_new(const WatchSpec *spec, JsonText object, const Metadata *metad
                               .generation = scan_int(metadata->generation, 0),
                               .created = time_parse(scan_string(metadata->created)),
                               .deleted = time_parse(scan_string(metadata->deleted))}};
-    RecordBuilder builder = {0};
+    RecordBuilder builder = {.entry = &draft.entry};
     if (text_empty(draft.entry.name) || !build_record(&builder, spec, object, metadata))
         return NULL;
     draft.index = builder.index;

@@ -36,6 +36,8 @@ void record_text(RecordBuilder *builder, const char **field, JsonText value);
 void *record_array(RecordBuilder *builder, void *field, size_t count, size_t item_size);
 /* Files the entry under one key of your choice, for view_indexed. */
 void record_index(RecordBuilder *builder, const char *key);
+/* The identity of the object, which is scanned already. It has no record yet, and lasts as long as the builder. */
+const Entry *record_entry(const RecordBuilder *builder);
 
 /* Parses what record_text kept, into the current arena. */
 cJSON *record_json(const char *text);

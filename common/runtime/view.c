@@ -121,7 +121,12 @@ Entries view_orphans(View *view, const WatchSpec *watch, const char *namespace) 
 }
 
 Entries view_indexed(View *view, const WatchSpec *watch, const char *key) {
-    return key ? read_entries(view, watch, (Query){.index = BY_RECORD, .key = key}) : (Entries){0};
+    return view_indexed_in(view, watch, NULL, key);
+}
+
+Entries view_indexed_in(View *view, const WatchSpec *watch, const char *namespace, const char *key) {
+    Query query = {.namespace = namespace, .index = BY_RECORD, .key = key};
+    return key ? read_entries(view, watch, query) : (Entries){0};
 }
 
 bool view_synced(View *view, const WatchSpec *watch) {

@@ -34,6 +34,8 @@ Entries view_owned(View *view, const WatchSpec *watch, const Entry *owner);
 Entries view_orphans(View *view, const WatchSpec *watch, const char *namespace);
 /* What record_index filed under `key`. */
 Entries view_indexed(View *view, const WatchSpec *watch, const char *key);
+/* The same within one namespace, which is all that is listed if the read goes to the server. */
+Entries view_indexed_in(View *view, const WatchSpec *watch, const char *namespace, const char *key);
 bool view_synced(View *view, const WatchSpec *watch);
 /* From now on, this pass reads `watch` from the server. */
 void view_bypass_cache(View *view, const WatchSpec *watch);
