@@ -1,0 +1,3 @@
+#include "tapp/names.h"
+
+const Kind kind_tapp = {"apps.tkestack.io/v1", "TApp", "tapps", true};
