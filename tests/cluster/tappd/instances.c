@@ -162,3 +162,11 @@ Test(instances, a_dying_pod_is_forced_off_a_node_once_that_is_known_to_be_lost) 
     await_successor("web-0", first);
     cr_expect(strstr(proxy_requests(proxy, "DELETE", "*/pods/web-0").items[0].body, first));
 }
+
+Test(instances, unused_templates_leave_the_pool_and_make_no_revision) {
+    start_web(1, WEB ", templates: {'5': pinned}, templatePool: {pinned: " TEMPLATE("image: b") ", spare: {}}");
+    edit_web("autoDeleteUnusedTemplate: true");
+    cr_expect(api_is("TApp", "web", "spec.templatePool.spare", "") &&
+              !api_is("TApp", "web", "spec.templatePool.pinned", ""));
+    cr_expect_eq(count_writes("WRITE", "*/pods*") + count_writes("WRITE", "*/controllerrevisions*"), 0);
+}
