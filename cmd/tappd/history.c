@@ -56,8 +56,9 @@ History history_plan(const Entry *tapp, const Spec *spec, const Plan *plan, cons
     if (existing && entry_owned_by(existing, tapp) && number_of(existing) < history.number)
         history.renumber = existing;
     VEC_SORT(&old, compare_numbers);
-    for (size_t i = 0; i + (size_t)spec->history_limit < old.count; i++)
-        VEC_PUSH(&history.expired, old.items[i]);
+    VEC_EACH(revision, &old)
+        if (old.count - history.expired.count > (size_t)spec->history_limit)
+            VEC_PUSH(&history.expired, *revision);
     return history;
 }
 
