@@ -11,6 +11,6 @@ extern const WatchSpec upgrade_watch, node_watch, component_watch, report_watch;
 Entries observe_cordoned(View *view);
 
 /* Adds what the upgrade whose turn it is needs. */
-int observe_turn(Pass *pass, OwnPod own, Situation *situation, Error *err);
+int observe_turn(Pass *pass, OwnPod own, Situation *at, Error *err);
 
 KubeRequest eviction_request(const LeavingPod *pod);

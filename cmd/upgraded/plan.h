@@ -40,7 +40,7 @@ typedef struct Plan {
     int64_t again; /* when to look again even if nothing changes; 0 is never */
 } Plan;
 
-Plan plan_upgrade(const Situation *situation);
+Plan plan_upgrade(const Situation *at);
 
 /* Whether an upgrade wants a turn. One that was paused before it began holds up no other. */
 bool plan_wants_turn(const Upgrade *upgrade, const Progress *progress);

@@ -1,17 +1,7 @@
 /* A drain of real pods, on a cluster of one node. The node is never upgraded: no agent runs. */
-#include "support/lab.h"
-#include "support/upgraded/scene.h"
+#include "scene.h"
 
 CLUSTER_SUITE(drain);
-
-/* The other node tests need the Node as it was, also if this one fails. */
-static void restore_node(UNUSED void *context) {
-    if (api_get("ClusterUpgrade", upgrade_key("drain")))
-        api_delete("ClusterUpgrade", upgrade_key("drain"));
-    api_patch("Node", "h1",
-              "{metadata: {labels: {" MANAGED_LABEL ": null}, annotations: {" CORDON_ANNOTATION ": null}},"
-              " spec: {unschedulable: null}}");
-}
 
 /* Returns the key of its one pod, once that is Ready. */
 static const char *run_workload(const char *namespace, const char *kind, const char *name) {
@@ -41,26 +31,24 @@ Test(drain, real_pods_leave_a_blocking_budget_is_named_and_our_own_pod_stays) {
                " spec: {minAvailable: 1, selector: {matchLabels: {app: guarded}}}}",
                namespace);
 
-    upgrades_install();
-    test_at_end(END_SERVERS, restore_node, NULL);
-    api_patch("Node", "h1", "{metadata: {labels: {" MANAGED_LABEL ": 'true'}}}");
+    borrow_node();
     daemon_start("upgraded", .env = ARGS(arena_printf("POD_NAMESPACE=%s", namespace),
                                          arena_printf("POD_NAME=%s", strchr(own, '/') + 1)));
-    upgrade_create("drain", "v1.99.0", "force: true, drain: {}");
+    upgrade_create(NODE_UPGRADE, "v1.99.0", "force: true, drain: {}");
     const char *blocked =
         arena_printf("node h1: pod %s cannot be evicted: The disruption budget keep-one needs 1", guarded);
-    EVENTUALLY(text_after(upgrade_field("drain", "status.message"), blocked), "the budget is not named: %s",
-               upgrade_field("drain", "status"));
+    EVENTUALLY(text_after(upgrade_field(NODE_UPGRADE, "status.message"), blocked), "the budget is not named: %s",
+               upgrade_field(NODE_UPGRADE, "status"));
     EVENTUALLY(!api_get("Pod", plain), "%s was not evicted", plain);
     cr_expect(runs(guarded));
-    cr_expect_str_eq(upgrade_field("drain", "spec.status.currentNode"), "");
+    cr_expect_str_eq(upgrade_field(NODE_UPGRADE, "spec.status.currentNode"), "");
 
     api_delete("PodDisruptionBudget", budget);
-    upgrade_await("drain", "{spec: {status: {currentNode: h1}}}");
+    upgrade_await(NODE_UPGRADE, "{spec: {status: {currentNode: h1}}}");
     cr_expect_not(api_get("Pod", guarded));
     cr_expect(runs(own) && runs(per_node));
 
-    api_delete("ClusterUpgrade", upgrade_key("drain"));
+    api_delete("ClusterUpgrade", upgrade_key(NODE_UPGRADE));
     EVENTUALLY(api_is("Deployment", arena_printf("%s/guarded", namespace), "status.availableReplicas", "1") &&
                    api_is("Node", "h1", "spec.unschedulable", ""),
                "the pods did not come back");
