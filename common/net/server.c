@@ -2,6 +2,7 @@
 #include "net/server.h"
 
 #include "base/text.h"
+#include "net/seats.h"
 #include <microhttpd.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -14,6 +15,7 @@ static const char plain_text[] = "text/plain; charset=utf-8";
 struct Server {
     ServerOptions options;
     struct MHD_Daemon *daemon;
+    Seats seats;
     char address[INET6_ADDRSTRLEN + 32];
 };
 
@@ -135,7 +137,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *method, UNUSED const char *version, const char *piece, size_t *piece_size,
                                   void **state) {
     ARENA_SCOPE(scratch);
-    const Server *server = context;
+    Server *server = context;
     ServerRequest request = {text_equal(method, "HEAD") ? "GET" : method, path, .connection = connection};
     Upload *upload = *state;
     if (!upload) {
@@ -149,7 +151,11 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     request.body = buf_text(&upload->body);
     request.size = upload->body.size;
     ServerReply reply = {.status = 200, .content_type = plain_text};
+    Seat *seat = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    if (!seat_hold(&server->seats, seat))
+        return MHD_NO;
     server->options.handle(server->options.context, &request, &reply);
+    seat_release(&server->seats, seat);
     return send_reply(connection, &reply);
 }
 
@@ -162,6 +168,14 @@ static void on_request_ended(UNUSED void *context, UNUSED struct MHD_Connection 
     *state = NULL;
 }
 
+static void on_connection(void *seats, struct MHD_Connection *connection, void **seat,
+                          enum MHD_ConnectionNotificationCode event) {
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *seat = seat_take(seats, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    else
+        seat_leave(seats, *seat);
+}
+
 int server_listen(const ServerOptions *options, Server **out, Error *err) {
     int fd = open_listener(options->address, err);
     if (fd < 0)
@@ -170,9 +184,12 @@ int server_listen(const ServerOptions *options, Server **out, Error *err) {
     server->options = *options;
     server->options.body_limit = options->body_limit ?: DEFAULT_BODY_LIMIT;
     note_address(server, fd);
+    seats_init(&server->seats, options->connection_limit ?: DEFAULT_CONNECTIONS);
     struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, fd, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, options->connection_limit ?: DEFAULT_CONNECTIONS, NULL},
+        /* A connection that has lost its seat counts here until its thread has ended. */
+        {MHD_OPTION_CONNECTION_LIMIT, server->seats.limit + BACKLOG, NULL},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, &server->seats},
         {MHD_OPTION_CONNECTION_TIMEOUT, options->idle_seconds ?: DEFAULT_IDLE_SECONDS, NULL},
         {MHD_OPTION_END, 0, NULL},
     };

@@ -30,7 +30,7 @@ typedef struct ServerOptions {
     /* Runs with a scratch arena once the whole request has arrived. Several may run at once. */
     void (*handle)(void *context, const ServerRequest *request, ServerReply *reply);
     void *context;
-    unsigned connection_limit; /* further ones are closed at once; 0 is 64 */
+    unsigned connection_limit; /* a further one ends the one that has stalled longest; 0 is 64 */
     size_t body_limit;         /* a larger body gets 413; 0 is 1 MiB */
     unsigned idle_seconds;     /* a connection that is silent for so long is closed; 0 is 10 */
 } ServerOptions;

@@ -1,6 +1,6 @@
 /* The HTTP server, over loopback. */
-#include "net/server.h"
 #include "base/text.h"
+#include "net/server.h"
 #include "support/fixture.h"
 #include <arpa/inet.h>
 #include <semaphore.h>
@@ -73,7 +73,29 @@ Test(server, a_blocked_handler_holds_up_nobody_and_outlasts_the_idle_limit) {
     cr_expect(strstr(read_to_end(slow), "/slow"));
 }
 
-Test(server, connections_above_the_limit_are_closed) {
+Test(server, stalled_clients_give_way_to_a_new_one) {
+    server_stop(server);
+    ServerOptions options = {"127.0.0.1:0", handle, .connection_limit = 4, .idle_seconds = 3600};
+    cr_assert_eq(server_listen(&options, &server, NULL), 0);
+    int working = send_text("GET /working?block HTTP/1.0\r\n\r\n"), stalled[99];
+    sem_wait(&blocked);
+    const char *beginnings[] = {"", "GET / HTTP/1.0\r\nX-Name: ", "PUT / HTTP/1.0\r\nContent-Length: 8\r\n\r\n1234"};
+    for (size_t i = 0; i < COUNT(stalled); i++)
+        stalled[i] = send_text(beginnings[i % COUNT(beginnings)]);
+
+    cr_expect(strstr(read_to_end(send_text("GET /probe HTTP/1.0\r\n\r\n")), "/probe"));
+    cr_expect_str_empty(read_to_end(stalled[0]));
+    sem_post(&released);
+    cr_expect(strstr(read_to_end(working), "/working"));
+}
+
+Test(server, oversized_headers_are_refused) {
+    const char *request = arena_printf("GET / HTTP/1.0\r\nX-Name: %0*d\r\n\r\n", 100000, 0);
+    cr_expect_not(strstr(read_to_end(send_text(request)), " 200 "));
+    cr_expect(strstr(read_to_end(send_text("GET / HTTP/1.0\r\n\r\n")), " 200 "));
+}
+
+Test(server, a_connection_is_closed_when_all_handlers_are_busy) {
     int held[4];
     ARRAY_EACH(fd, held) {
         *fd = send_text("GET /?block HTTP/1.0\r\n\r\n");
