@@ -15,11 +15,13 @@ typedef VEC(Container) Containers;
 
 const char *image_normalize(const char *image) {
     image = text_or(image, "");
-    image = text_or(text_after(image, "index.docker.io/"), text_or(text_after(image, "docker.io/"), image));
+    const char *on_hub = text_after(image, "index.docker.io/") ?: text_after(image, "docker.io/");
+    image = on_hub ?: image;
     const char *digest = strchrnul(image, '@');
     char *name = arena_copy(image, (size_t)(digest - image));
     char *first_slash = strchr(name, '/'), *tag = strchr(first_slash ? strrchr(name, '/') : name, ':');
-    bool has_registry = first_slash && (name + strcspn(name, ".:") < first_slash || text_after(name, "localhost/"));
+    bool has_registry =
+        !on_hub && first_slash && (name + strcspn(name, ".:") < first_slash || text_after(name, "localhost/"));
     const char *prefix = has_registry ? "" : first_slash ? "docker.io/" : "docker.io/library/";
     if (tag && *digest)
         *tag = '\0';

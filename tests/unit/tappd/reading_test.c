@@ -82,6 +82,7 @@ Test(reading, image_names_are_completed_as_a_runtime_does) {
         {"nginx", "docker.io/library/nginx:latest"}, {"docker.io/nginx:1.8", "docker.io/library/nginx:1.8"},
         {"team/app", "docker.io/team/app:latest"},   {"r.example:5000/app", "r.example:5000/app:latest"},
         {"localhost/app:1", "localhost/app:1"},      {"nginx:1@sha256:ab", "docker.io/library/nginx@sha256:ab"},
+        {"docker.io/a.b/c:1", "docker.io/a.b/c:1"},
     };
     ARRAY_EACH(row, rows)
         cr_expect_str_eq(image_normalize((*row)[0]), (*row)[1]);
