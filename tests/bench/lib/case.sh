@@ -52,6 +52,24 @@ start_peer() {
     SUBJECT=$!
 }
 
+# Sends SIGTERM to a process, and waits for its end.
+stop_process() {
+    kill "$1"
+    while [[ -d /proc/$1 ]] && ! grep -qs '^State:.*zombie' "/proc/$1/status"; do sleep 0.005; done
+}
+
+start_cluster() {
+    WATCHBILL_CLUSTER_OWNER=$$ "$ROOT/scripts/cluster" up "$WORK/cluster"
+    # shellcheck source=/dev/null
+    . "$WORK/cluster/env"
+}
+
+renew_cluster() {
+    "$ROOT/scripts/cluster" down "$WORK/cluster"
+    rm -rf "$WORK/cluster" "$WORK/cache"
+    start_cluster
+}
+
 end_run() {
     local status=$? file
     trap '' INT TERM
@@ -66,8 +84,6 @@ run_once() (
     SIDE=$1 WORK=$(mktemp -d "$SCRATCH/run.XXXXXX")
     trap end_run EXIT
     trap 'exit 130' INT TERM
-    WATCHBILL_CLUSTER_OWNER=$$ "$ROOT/scripts/cluster" up "$WORK/cluster"
-    # shellcheck source=/dev/null
-    . "$WORK/cluster/env"
+    start_cluster
     "run_$SIDE"
 )

@@ -23,6 +23,13 @@ cpu_seconds() {
         awk -v tick="$(getconf CLK_TCK)" '{sum += $12 + $13 + $14 + $15} END {printf "%.2f\n", sum / tick}'
 }
 
+# The time that the living threads have run. Unlike cpu_seconds it is exact, and so can measure an idle process.
+thread_seconds() {
+    local pid
+    for pid in $(process_tree "$SUBJECT"); do cat "/proc/$pid"/task/*/schedstat; done |
+        awk '{sum += $1} END {printf "%.6f\n", sum / 1e9}'
+}
+
 # count_requests VERBS: the requests that the API server has answered so far, Leases aside. VERBS is like 'GET|LIST'.
 count_requests() {
     api /metrics | awk -v verbs="verb=\"($1)\"" '
@@ -33,6 +40,9 @@ count_writes() { count_requests 'POST|PUT|PATCH|APPLY|DELETE|DELETECOLLECTION'; 
 
 # difference FROM TO
 difference() { awk -v from="$1" -v to="$2" 'BEGIN {printf "%.4f\n", to - from}'; }
+
+# A divisor below the resolution of its measure counts as that resolution.
+quotient() { awk -v a="$1" -v b="$2" 'BEGIN {printf "%.2f\n", a / (b < 0.01 ? 0.01 : b)}'; }
 
 # Starts a measurement. If SUBJECT already runs, only the CPU time from now on counts.
 begin() {
@@ -47,7 +57,7 @@ begin() {
     remember_pid "$WORK/etcd-watch.pid" $!
     sleep 1 # Lets the servers finish what the set-up caused.
     CPU_BEFORE=0 ENDED=''
-    [[ -z ${SUBJECT:-} ]] || CPU_BEFORE=$(cpu_seconds)
+    [[ ! -d /proc/${SUBJECT:-none} ]] || CPU_BEFORE=$(cpu_seconds)
     BEGAN=$EPOCHREALTIME
 }
 

@@ -13,3 +13,17 @@ create_registry() {
         spec: {provider: "private", serveraddress: "registry.example.test",
                credentials: {username: "bench", password: "bench-password"}}}'
 }
+
+# serve_namespaces COUNT FLAG...: creates them, starts this side's controller and waits for its two writes in each.
+serve_namespaces() {
+    create_registry
+    create_namespaces "$1"
+    begin
+    if [[ $SIDE == ours ]]; then
+        start_ours registryd "${@:2}"
+        await_stored $((2 * $1)) '(secrets|serviceaccounts)/bench-' pull-login
+    else
+        start_peer $REGISTRYD_PEER "${@:2}"
+        await_stored $((2 * $1)) '(configmaps|serviceaccounts)/bench-'
+    fi
+}

@@ -44,12 +44,6 @@ start_controller() {
     fi
 }
 
-# Sends SIGTERM to a process, and waits for its end.
-stop_process() {
-    kill "$1"
-    while [[ -d /proc/$1 ]] && ! grep -qs '^State:.*zombie' "/proc/$1/status"; do sleep 0.005; done
-}
-
 # await_pods NAMESPACE COUNT: until they exist and, on our side, their readiness gates are set.
 await_pods() {
     if [[ $SIDE == ours ]]; then
@@ -96,6 +90,3 @@ compare_sizes() {
     record cpu_growth "$(quotient "${cpu[large]}" "${cpu[small]}")"
     record memory_growth "$(quotient "${memory[large]}" "${memory[small]}")"
 }
-
-# A divisor below the resolution of its measure counts as that resolution.
-quotient() { awk -v a="$1" -v b="$2" 'BEGIN {printf "%.2f\n", a / (b < 0.01 ? 0.01 : b)}'; }
