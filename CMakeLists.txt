@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Watchbill VERSION 0.1.0 LANGUAGES C)
 
 option(WATCHBILL_TESTS "Build the tests when Criterion is installed" ON)
+option(WATCHBILL_FUZZ "Build tests/fuzz with libFuzzer; needs Clang" OFF)
 set(WATCHBILL_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 include(cmake/Compiler.cmake)

@@ -13,6 +13,7 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers -Wno-format-nonliteral
                     $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>
+                    $<$<C_COMPILER_ID:Clang>:-Wno-error=format> # It refuses a bool for json_make's %c.
                     -fstack-protector-strong -fstack-clash-protection -ffunction-sections -fdata-sections)
 add_link_options(LINKER:-z,relro,-z,now,--as-needed,--gc-sections)
 
@@ -21,6 +22,10 @@ if(WATCHBILL_SANITIZE)
     add_link_options(-fsanitize=${WATCHBILL_SANITIZE})
 else()
     add_compile_options($<$<NOT:$<CONFIG:Debug>>:-D_FORTIFY_SOURCE=2>)
+endif()
+
+if(WATCHBILL_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(PkgConfig REQUIRED)

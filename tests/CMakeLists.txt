@@ -87,3 +87,5 @@ foreach(kind unit cluster node services kubeadm faults)
         add_test_program(${kind} ${folder})
     endforeach()
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,20 @@
+# Each PROGRAM/NAME.c is the executable unit_PROGRAM_fuzz_NAME. With WATCHBILL_FUZZ it is a libFuzzer; otherwise it is a
+# unit test that replays PROGRAM/NAME.corpus.
+add_library(fuzz_entry OBJECT entry.c $<$<NOT:$<BOOL:${WATCHBILL_FUZZ}>>:replay.c>)
+target_include_directories(fuzz_entry PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fuzz_entry PUBLIC watchbill)
+
+file(GLOB corpora CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.corpus)
+foreach(corpus IN LISTS corpora)
+    cmake_path(GET corpus PARENT_PATH program)
+    cmake_path(GET corpus STEM name)
+    set(target unit_${program}_fuzz_${name})
+    add_executable(${target} ${program}/${name}.c)
+    target_link_libraries(${target} PRIVATE fuzz_entry $<TARGET_NAME_IF_EXISTS:${program}_core>)
+    if(WATCHBILL_FUZZ)
+        target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_test(NAME ${target} COMMAND ${target} ${CMAKE_CURRENT_SOURCE_DIR}/${corpus})
+        set_tests_properties(${target} PROPERTIES LABELS unit)
+    endif()
+endforeach()
