@@ -1,4 +1,5 @@
-/* Turns an HttpRequest into the options of a libcurl easy handle. Private to the HTTP client. */
+/* Turns an HttpRequest into the options of a libcurl easy handle.
+ * For the HTTP client, and for code that speaks another protocol over a connection that libcurl makes. */
 #pragma once
 
 #include "net/http.h"

@@ -1,0 +1,69 @@
+/* When kcpd must keep still: a kubeconfig that is unsafe or hangs, no Cluster API, or upstream's controller. */
+#include "scene.h"
+
+KCPD_SUITE(guards);
+
+static void supply_kubeconfig(const char *cluster, const char *user) {
+    const char *text = arena_printf("{current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],"
+                                    " clusters: [{name: c, cluster: %s}], users: [{name: u, user: %s}]}",
+                                    cluster, user);
+    api_apply("{apiVersion: v1, kind: Secret, metadata: {name: demo-kubeconfig, namespace: capi}, data: {value: %s}}",
+              base64_encode(text, strlen(text)));
+}
+
+static MockReply hang(UNUSED const Exchange *request, UNUSED void *context) {
+    return (MockReply){.hang = true};
+}
+
+Test(guards, a_kubeconfig_runs_no_program_and_a_hung_server_delays_no_deletion) {
+    Mock *server = mock_start_tls(hang, NULL);
+    const char *cluster = arena_printf("{server: '%s', insecure-skip-tls-verify: true}", mock_url(server));
+    supply_kubeconfig(
+        cluster,
+        arena_printf(
+            "{exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: touch, args: [%s]}}",
+            test_path("ran")));
+    hosts_boot_next(BOOT_NOT);
+    Process *daemon = daemon_start(
+        "kcpd", .args = ARGS(NO_ELECTION, "--retry-interval=200ms", "--workload-timeout=1h", "--workers=1"));
+    create_control_plane(1);
+    CORE_UNTIL(says("WorkloadReachable", "Unknown/NotInitialized", "Secret demo-kubeconfig") && machine_name(0),
+               "the kubeconfig is not refused");
+    cr_assert_neq(access(test_path("ran"), F_OK), 0);
+    cr_assert_eq(mock_count(server, NULL, NULL), 0);
+
+    supply_kubeconfig(cluster, "{token: a}");
+    EVENTUALLY(mock_count(server, NULL, NULL) > 0, "the workload cluster is not asked");
+    api_create("{apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlane, metadata: {name: other, "
+               "namespace: capi}, spec: %s}",
+               api_field(KCP, "spec"));
+    EVENTUALLY(text_equal(api_condition("KubeadmControlPlane", "capi/other", "Blocked"), "True/WaitingForCluster"),
+               "another control plane is held up");
+    api_delete(KCP);
+    CORE_UNTIL(!api_get(KCP), "the deletion is held up");
+    process_kill(daemon);
+}
+
+#ifndef UPSTREAM_CRDS
+Test(guards, it_idles_beside_the_original_and_without_cluster_api) {
+    api_namespace("capi-kubeadm-control-plane-system");
+    api_create("{apiVersion: apps/v1, kind: Deployment, metadata: {name: "
+               "capi-kubeadm-control-plane-controller-manager, namespace: capi-kubeadm-control-plane-system},"
+               " spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: "
+               "[{name: a, image: a}]}}}}");
+    create_control_plane(1);
+    Proxy *proxy = proxy_start();
+    Process *daemon = start_kcpd(proxy);
+    process_await(daemon, "of the original controller has replicas");
+    api_remove_crd("kubeadmconfigs.bootstrap.cluster.x-k8s.io");
+    api_delete("Deployment", "capi-kubeadm-control-plane-system/capi-kubeadm-control-plane-controller-manager");
+    process_await(daemon, "the CRD kubeadmconfigs.bootstrap.cluster.x-k8s.io is not installed");
+    proxy_assert_no_writes(proxy);
+}
+
+Test(guards, the_crds_refuse_unsafe_edits_and_keep_unknown_fields) {
+    check_admission_rules();
+    api_patch(KCP, "{spec: {future: {a: 1}, kubeadmConfigSpec: {clusterConfiguration: {future: 2}}}}");
+    cr_assert(api_matches(KCP, "{spec: {future: {a: 1}, kubeadmConfigSpec: {clusterConfiguration: {future: 2}}}}"));
+}
+#endif
