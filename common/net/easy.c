@@ -69,6 +69,12 @@ static int set_destination(Easy *easy, const HttpRequest *request, Error *err) {
         curl_easy_setopt(easy->handle, CURLOPT_NOPROXY, "");
     /* Only TLS negotiates HTTP/2. Waiting for it elsewhere would queue requests behind a slow one. */
     curl_easy_setopt(easy->handle, CURLOPT_PIPEWAIT, (long)text_equal(scheme, "https"));
+    if (request->http2_only && text_equal(scheme, "http")) {
+        /* libcurl 7.88 fails on a second request over such a connection. */
+        curl_easy_setopt(easy->handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE);
+        curl_easy_setopt(easy->handle, CURLOPT_FRESH_CONNECT, 1L);
+        curl_easy_setopt(easy->handle, CURLOPT_FORBID_REUSE, 1L);
+    }
 
     VEC_EACH(rule, &route->connect_to)
         easy->connect_to = curl_slist_append(easy->connect_to, *rule);

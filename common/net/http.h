@@ -33,6 +33,7 @@ typedef struct HttpRequest {
     uint64_t timeout;            /* 0 is 10 seconds */
     size_t reply_limit;          /* 0 is 16 MiB */
     bool read_only;              /* a POST that changes nothing needs no grant */
+    bool http2_only;             /* HTTP/2 even without TLS, as gRPC needs */
 } HttpRequest;
 
 typedef struct HttpReply {
