@@ -1,0 +1,6 @@
+pkg_check_modules(MARIADB REQUIRED IMPORTED_TARGET libmariadb)
+watchbill_program(onecloudd LIBRARIES PkgConfig::MARIADB)
+watchbill_embed(onecloudd_core onecloudclusters_crd manifests/crds/onecloudclusters.yaml)
+foreach(name alerts catalogue config etcd phases policies texts)
+    watchbill_embed(onecloudd_core ${name}_yaml cmd/onecloudd/data/${name}.yaml)
+endforeach()
