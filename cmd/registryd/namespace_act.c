@@ -27,6 +27,7 @@ static const struct {
     [STEP_CREATE_SECRET] = {"create-secret", "create", KUBE_CREATE, &kind_secret},
     [STEP_UPDATE_SECRET] = {"update-secret", "update", KUBE_STRATEGIC_PATCH, &kind_secret},
     [STEP_DELETE_SECRET] = {"delete-secret", "delete", KUBE_DELETE, &kind_secret},
+    [STEP_REPLACE_SECRET] = {"replace-secret", "replace", KUBE_CREATE, &kind_secret},
     [STEP_CREATE_ACCOUNT] = {"create-service-account", "create", KUBE_CREATE, &kind_service_account},
     [STEP_UPDATE_ACCOUNT] = {"update-service-account", "update", KUBE_MERGE_PATCH, &kind_service_account},
 };
@@ -75,6 +76,7 @@ static cJSON *account_patch(const Step *step) {
 static cJSON *step_body(const Step *step) {
     switch (step->type) {
     case STEP_CREATE_SECRET:
+    case STEP_REPLACE_SECRET:
         return copy_new(step->name, &step->registry->secret, step->registry->extras);
     case STEP_UPDATE_SECRET:
         return copy_patch(step->name, &step->registry->secret, step->registry->extras, step->old_extras);
@@ -88,10 +90,8 @@ static cJSON *step_body(const Step *step) {
     return NULL;
 }
 
-static int build_write(Pass *pass, void *params, KubeRequest *request, UNUSED Error *err) {
-    const Write *write = params;
-    const Step *step = write->step;
-    *request = (KubeRequest){
+static KubeRequest step_request(const Pass *pass, const Step *step, bool trial) {
+    return (KubeRequest){
         .verb = step_types[step->type].request_verb,
         .kind = step_kind(step),
         .namespace = pass->name,
@@ -99,9 +99,14 @@ static int build_write(Pass *pass, void *params, KubeRequest *request, UNUSED Er
         .body = step_body(step),
         .uid = step->uid,
         .version = step->version,
-        .server_dry_run = write->trial,
+        .server_dry_run = trial,
         .metadata_only = true,
     };
+}
+
+static int build_write(Pass *pass, void *params, KubeRequest *request, UNUSED Error *err) {
+    const Write *write = params;
+    *request = step_request(pass, write->step, write->trial);
     return 0;
 }
 
@@ -144,16 +149,38 @@ static int finish_write(Pass *pass, void *params, int result, UNUSED const KubeR
     return write->trial ? ACTION_SKIP : 0;
 }
 
+static int send_step(Pass *pass, Step step, bool trial, Error *err) {
+    KubeRequest request = step_request(pass, &step, trial);
+    return kube_call(pass->kube, &request, NULL, err);
+}
+
+/* The old copy goes only once the server would accept the new one, which then follows at once. The server runs its
+ * admission checks before it looks at the name, so "already exists" is consent. */
+static int run_replace(Pass *pass, void *params, Error *err) {
+    const Write *write = params;
+    const Step *step = write->step;
+    Step create = {STEP_CREATE_SECRET, step->name, .registry = step->registry};
+    Step delete = {STEP_DELETE_SECRET, step->name, step->uid, step->version};
+    int r = send_step(pass, create, true, err);
+    if (r == 0 || r == KUBE_EXISTS)
+        r = send_step(pass, delete, write->trial, err);
+    if (r == 0 && !write->trial)
+        r = send_step(pass, create, false, err);
+    return finish_write(pass, params, r, NULL, err);
+}
+
 void namespace_act(Pass *pass, const Steps *steps, const ProblemList *known) {
     VEC_EACH(step, steps) {
         const Problem *problem = problem_find(known, step_kind(step), step->name);
         Write write = {.step = step, .trial = problem && problem->type == PROBLEM_REFUSED};
+        bool replaces = step->type == STEP_REPLACE_SECRET;
         pass_add(pass, (Action){
                            .name = step_types[step->type].action,
                            .description = arena_printf("%s %s %s/%s", step_types[step->type].verb,
                                                        step_kind(step)->name, pass->name, step->name),
                            .params = arena_copy(&write, sizeof write),
-                           .build = build_write,
+                           .run = replaces ? run_replace : NULL,
+                           .build = replaces ? NULL : build_write,
                            .finish = finish_write,
                            .batch = 1,
                        });

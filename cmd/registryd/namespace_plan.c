@@ -61,11 +61,16 @@ static void plan_delete(const Copy *copy, Steps *steps) {
         VEC_PUSH(steps, (Step){STEP_DELETE_SECRET, copy->name, copy->uid, copy->version});
 }
 
+static void plan_replace(const Registry *registry, const Copy *copy, Steps *steps) {
+    if (!copy->deleting)
+        VEC_PUSH(steps, (Step){STEP_REPLACE_SECRET, copy->name, copy->uid, copy->version, registry});
+}
+
 static void plan_copy(const Registry *registry, const Copy *copy, Steps *steps) {
     if (!copy)
         VEC_PUSH(steps, (Step){STEP_CREATE_SECRET, registry->name, .registry = registry});
     else if (copy_must_be_replaced(copy, registry))
-        plan_delete(copy, steps);
+        plan_replace(registry, copy, steps);
     else if (!copy_is_current(copy, registry))
         VEC_PUSH(steps, (Step){STEP_UPDATE_SECRET, copy->name, copy->uid, copy->version, registry,
                                .old_extras = copy->record.extras});

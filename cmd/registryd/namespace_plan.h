@@ -32,15 +32,16 @@ typedef enum StepType {
     STEP_CREATE_SECRET,
     STEP_UPDATE_SECRET,
     STEP_DELETE_SECRET,
+    STEP_REPLACE_SECRET, /* for what a patch cannot change */
     STEP_CREATE_ACCOUNT,
     STEP_UPDATE_ACCOUNT,
 } StepType;
 
-/* One write. The steps of a plan are independent; what must follow a step comes in the plan after it. */
+/* One change. The steps of a plan are independent; what must follow a step comes in the plan after it. */
 typedef struct Step {
     StepType type;
     const char *name, *uid, *version;
-    const Registry *registry;    /* to create or update a Secret */
+    const Registry *registry;    /* to create, update or replace a Secret */
     const char *old_extras;      /* to update a Secret */
     Strings pull_secrets, added; /* for an account */
 } Step;

@@ -58,6 +58,30 @@ Test(secrets, a_google_key_replaces_the_copy_with_one_of_the_other_type) {
     cr_expect_str_eq(entries_of("team-a/containership"), "pull");
 }
 
+Test(secrets, a_copy_stays_until_the_server_would_accept_its_replacement) {
+    start_settled();
+    api_apply("{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: modern},"
+              " spec: {validations: [{expression: \"object.type != 'kubernetes.io/dockercfg'\", message: too old}],"
+              " matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE],"
+              " resources: [secrets]}]}}}");
+    api_apply("{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding,"
+              " metadata: {name: modern}, spec: {policyName: modern, validationActions: [Deny],"
+              " matchResources: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: team-a}}}}}");
+    const char *path = "/api/v1/namespaces/team-a/secrets?dryRun=All";
+    const cJSON *probe = yaml("{metadata: {name: probe}, type: kubernetes.io/dockercfg, data: {.dockercfg: e30=}}");
+    EVENTUALLY(api_request("POST", path, probe, NULL) == 422, "the policy is not in force");
+
+    const char *uid = api_field("Secret", "team-a/pull", "metadata.uid");
+    apply_registry("pull", "provider: google_registry, serveraddress: gcr.io, credentials: {private_key: key}");
+    await_ready("pull", "False/WriteRefused");
+    cr_expect(strstr(ready_message("pull"), "too old"), "%s", ready_message("pull"));
+    cr_expect(api_is("Secret", "team-a/pull", "metadata.uid", uid), "the working copy is gone");
+
+    api_delete("ValidatingAdmissionPolicyBinding", "modern");
+    await_ready("pull", "True/Synced");
+    cr_expect(api_is("Secret", "team-a/pull", "type", "kubernetes.io/dockercfg"));
+}
+
 Test(secrets, what_a_deleted_registry_left_goes_at_the_next_start) {
     apply_registry("other", LOGIN("other"));
     Process *daemon = start_settled();

@@ -55,7 +55,7 @@ static const char *describe(const Steps *steps) {
             step->type < STEP_CREATE_ACCOUNT
                 ? ""
                 : arena_printf("[%s/%s]", strings_join(&step->pull_secrets, ","), strings_join(&step->added, ","));
-        VEC_PUSH(&words, arena_printf("%c%s%s", "+~-+~"[step->type], step -> name, lists));
+        VEC_PUSH(&words, arena_printf("%c%s%s", "+~-=+~"[step->type], step -> name, lists));
     }
     return strings_join(&words, " ");
 }
@@ -89,8 +89,8 @@ Test(namespace_plan, keeps_the_copy_and_the_shared_account) {
         {"labels lost", LOGIN, UNLABELLED, "pull", "pull", "~pull", COVERAGE_PENDING},
         {"a new template", LOGIN ", secretTemplate: {labels: {a: b}}", CURRENT, "pull", "pull", "~pull",
          COVERAGE_PENDING},
-        {"the type cannot be patched", LOGIN, OTHER_TYPE, "pull", NULL, "-pull", COVERAGE_PENDING},
-        {"nor can immutable data", LOGIN, FROZEN, "pull", "pull", "-pull", COVERAGE_PENDING},
+        {"the type cannot be patched", LOGIN, OTHER_TYPE, "pull", NULL, "=pull", COVERAGE_PENDING},
+        {"nor can immutable data", LOGIN, FROZEN, "pull", "pull", "=pull", COVERAGE_PENDING},
         {"a finalizer holds the old one", LOGIN, DELETING, "pull", "pull", "", COVERAGE_BLOCKED},
         {"somebody else's Secret", LOGIN, FOREIGN, "pull", "pull", "~containership[/]", COVERAGE_BLOCKED},
         {"and their entry for it", LOGIN, FOREIGN, "pull", NULL, "", COVERAGE_BLOCKED},
