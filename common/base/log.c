@@ -80,7 +80,10 @@ static void append_escaped(Buf *line, const char *message) {
     }
 }
 
+/* libsystemd reports success when the socket is missing, as it is in a container or chroot that shares our stderr. */
 static bool send_to_journal(LogLevel level, const char *message) {
+    if (access("/run/systemd/journal/socket", W_OK) < 0)
+        return false;
     AUTO(buf_release) Buf escaped = {0};
     append_escaped(&escaped, message);
     return sd_journal_send("MESSAGE=%s", buf_text(&escaped), "PRIORITY=%d", levels[level].priority,
