@@ -1,6 +1,7 @@
 /* How namespaces fall into shards, and shards to members. */
 #include "runtime/election/division.h"
 #include "support/fixture.h"
+#include "support/seeded.h"
 
 PLAIN_SUITE(division);
 
@@ -57,4 +58,67 @@ Test(division, a_member_keeps_before_it_takes) {
     };
     ARRAY_EACH(row, rows)
         cr_expect_eq(division_choose(&row->division), row->want, "%s", row->why);
+}
+
+enum { MEMBER_LIMIT = 12 };
+
+/* What each member holds, from the oldest. */
+typedef struct Crew {
+    unsigned shards, members;
+    ShardSet held[MEMBER_LIMIT];
+} Crew;
+
+static unsigned size_of(ShardSet set) {
+    return (unsigned)__builtin_popcountll(set);
+}
+
+static ShardSet free_shards(const Crew *crew) {
+    ShardSet rest = UINT64_MAX >> (SHARD_LIMIT - crew->shards);
+    for (unsigned rank = 0; rank < crew->members; rank++)
+        rest &= ~crew->held[rank];
+    return rest;
+}
+
+/* Each member chooses once, from a random one on. Returns how many shards were given up. */
+static unsigned let_all_choose(Crew *crew, uint64_t *random, unsigned seed) {
+    unsigned first = seeded_below(random, crew->members), given_up = 0;
+    for (unsigned i = 0; i < crew->members; i++) {
+        unsigned rank = (first + i) % crew->members;
+        Division division = {crew->shards, crew->members, rank, .held = crew->held[rank], .free = free_shards(crew)};
+        ShardSet chosen = division_choose(&division);
+        if (chosen & ~(division.held | division.free))
+            test_fail("seed %u: member %u takes another's shard", seed, rank);
+        given_up += size_of(division.held & ~chosen);
+        crew->held[rank] = chosen;
+    }
+    return given_up;
+}
+
+/* Returns whether it was a join. */
+static bool join_or_leave(Crew *crew, uint64_t *random) {
+    if (crew->members <= 1 || (crew->members < MEMBER_LIMIT && seeded_below(random, 2))) {
+        crew->held[crew->members++] = 0;
+        return true;
+    }
+    unsigned leaver = seeded_below(random, crew->members--);
+    memmove(&crew->held[leaver], &crew->held[leaver + 1], (crew->members - leaver) * sizeof(ShardSet));
+    return false;
+}
+
+Test(division, after_any_joins_and_leaves_it_is_whole_and_even_and_only_a_joiners_share_has_moved) {
+    for (unsigned seed = 0; seed < 300; seed++) {
+        uint64_t random = seed;
+        Crew crew = {.shards = 1 + seed % SHARD_LIMIT};
+        for (int round = 0; round < 40; round++) {
+            bool joined = join_or_leave(&crew, &random);
+            unsigned moved = let_all_choose(&crew, &random, seed);
+            moved += let_all_choose(&crew, &random, seed);
+            bool even = true;
+            for (unsigned rank = 0; rank < crew.members; rank++)
+                even &= size_of(crew.held[rank]) - crew.shards / crew.members <= 1;
+            if (!even || free_shards(&crew) || moved > (joined ? crew.shards / crew.members : 0))
+                test_fail("seed %u, round %d: %u moved, %u are free, and it is %s", seed, round, moved,
+                          size_of(free_shards(&crew)), even ? "even" : "uneven");
+        }
+    }
 }
