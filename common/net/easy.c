@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include <arpa/inet.h>
 
-enum { CONNECT_TIMEOUT_MS = 10000, UPLOAD_BUFFER = 16384 };
+enum { CONNECT_TIMEOUT_MS = 10000, UPLOAD_BUFFER = 16384, HTTP_PORT = 80 };
 
 static void url_release(CURLU **url) {
     curl_url_cleanup(*url);
@@ -54,6 +54,26 @@ static void set_trust(CURL *handle, const HttpRoute *route) {
     }
 }
 
+/* Reads a proxy's URL as kubectl does, where libcurl would differ. */
+static void set_proxy(CURL *handle, const HttpRoute *route, const char *proxy) {
+    const char *scheme_end = strstr(proxy, "://");
+    if (strncasecmp(proxy, "socks5://", strlen("socks5://")) == 0) /* the proxy resolves the name */
+        proxy = arena_printf("socks5h%s", scheme_end);
+    else if (!scheme_end || strncasecmp(proxy, "http://", strlen("http://")) == 0) /* unless the URL names a port */
+        curl_easy_setopt(handle, CURLOPT_PROXYPORT, (long)HTTP_PORT);
+    curl_easy_setopt(handle, CURLOPT_PROXY, proxy);
+    if (route->proxy)
+        curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
+    if (strncasecmp(proxy, "https://", strlen("https://")) != 0)
+        return;
+    if (route->ca) /* beside the system's roots */
+        set_blob(handle, CURLOPT_PROXY_CAINFO_BLOB, route->ca);
+    if (route->insecure) {
+        curl_easy_setopt(handle, CURLOPT_PROXY_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(handle, CURLOPT_PROXY_SSL_VERIFYHOST, 0L);
+    }
+}
+
 static int set_destination(Easy *easy, const HttpRequest *request, Error *err) {
     const HttpRoute *route = &request->route;
     AUTO(url_release) CURLU *url = curl_url();
@@ -62,11 +82,7 @@ static int set_destination(Easy *easy, const HttpRequest *request, Error *err) {
         return error_set(err, -EINVAL, "not a valid http or https URL: %s", curl_url_strerror(code));
     const char *host = url_part(url, CURLUPART_HOST), *scheme = url_part(url, CURLUPART_SCHEME);
 
-    const char *proxy = route->proxy ? route->proxy : easy_default_proxy(scheme, host);
-    const char *socks = text_after(proxy, "socks5://"); /* kubectl lets such a proxy resolve the name */
-    curl_easy_setopt(easy->handle, CURLOPT_PROXY, socks ? arena_printf("socks5h://%s", socks) : proxy);
-    if (route->proxy)
-        curl_easy_setopt(easy->handle, CURLOPT_NOPROXY, "");
+    set_proxy(easy->handle, route, route->proxy ? route->proxy : easy_default_proxy(scheme, host));
     /* Only TLS negotiates HTTP/2. Waiting for it elsewhere would queue requests behind a slow one. */
     curl_easy_setopt(easy->handle, CURLOPT_PIPEWAIT, (long)text_equal(scheme, "https"));
     if (request->http2_only && text_equal(scheme, "http")) {

@@ -32,6 +32,23 @@ Kube *client_of(KubeConfig config, KubeOptions options) {
     return kube;
 }
 
+Kube *client_with(const char *cluster, const char *user) {
+    cJSON *entry =
+        json_make("{'server': %s, 'certificate-authority': %s}", cluster_server(), cluster_path("pki/ca.crt"));
+    json_merge(entry, yaml("%s", cluster));
+    const char *path = test_file("kubeconfig",
+                                 "current-context: c\ncontexts: [{name: c, context: {cluster: c, user: u}}]\n"
+                                 "clusters: [{name: c, cluster: %s}]\nusers: [{name: u, user: %s}]\n",
+                                 json_print(entry), user);
+    return client_of(config_from(path), (KubeOptions){0});
+}
+
+const char *cluster_file(const char *name) {
+    char *text = NULL;
+    ASSERT_RESULT(file_read(cluster_path(name), 1 << 20, &text, NULL, &err), 0);
+    return text;
+}
+
 Kube *client_direct(void) {
     return client_of(config_from(cluster_kubeconfig()), (KubeOptions){0});
 }

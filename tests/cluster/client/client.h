@@ -11,6 +11,10 @@ Kube *client_of(KubeConfig config, KubeOptions options) ALLOCATES;
 /* The administrator's client, with a client certificate. */
 Kube *client_direct(void) ALLOCATES;
 Kube *client_through(const Proxy *proxy) ALLOCATES;
+/* From a kubeconfig with these two entries, as YAML. `cluster` is merged over the test cluster's. */
+Kube *client_with(const char *cluster, const char *user) ALLOCATES;
+/* The content of a file in the cluster's folder. */
+const char *cluster_file(const char *name) ALLOCATES;
 
 /* Returns the call's result. `reply` holds the rest. */
 #define CALL(kube, ...) kube_call((kube), &(KubeRequest){__VA_ARGS__}, &reply, &err)

@@ -19,26 +19,8 @@ static const char *user_of(Kube *kube) {
     return text_or(json_string(identity_of(kube), "username"), err.text);
 }
 
-/* `cluster` is merged over the test cluster's entry. */
-static Kube *client_with(const char *cluster, const char *user) {
-    cJSON *entry =
-        json_make("{'server': %s, 'certificate-authority': %s}", cluster_server(), cluster_path("pki/ca.crt"));
-    json_merge(entry, yaml("%s", cluster));
-    const char *path = test_file("kubeconfig",
-                                 "current-context: c\ncontexts: [{name: c, context: {cluster: c, user: u}}]\n"
-                                 "clusters: [{name: c, cluster: %s}]\nusers: [{name: u, user: %s}]\n",
-                                 json_print(entry), user);
-    return client_of(config_from(path), (KubeOptions){0});
-}
-
 static const char *admin(void) {
     return arena_printf("{token: '%s'}", cluster_token());
-}
-
-static const char *cluster_file(const char *name) {
-    char *text = NULL;
-    ASSERT_RESULT(file_read(cluster_path(name), 1 << 20, &text, NULL, &err), 0);
-    return text;
 }
 
 Test(login, certificate_paths_work_like_inline_data) {
