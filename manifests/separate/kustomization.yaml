@@ -1,0 +1,11 @@
+# A Deployment for each controller, under its own account. See docs/installing.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - registryd.yaml
+  - tappd.yaml
+  - upgraded.yaml
+components:
+  - ../common
+labels:
+  - pairs: {app.kubernetes.io/part-of: watchbill, watchbill.dev/way: separate}
