@@ -20,3 +20,5 @@ if(WATCHBILL_TESTS AND CRITERION_FOUND)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+include(cmake/Package.cmake)

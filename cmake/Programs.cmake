@@ -12,6 +12,7 @@ function(watchbill_program name)
     target_link_libraries(${name} PRIVATE ${name}_core)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
     install(TARGETS ${name} RUNTIME DESTINATION bin)
+    set_property(GLOBAL APPEND PROPERTY WATCHBILL_PROGRAMS ${name})
 endfunction()
 
 # watchbill_embed(TARGET SYMBOL FILE)

@@ -42,9 +42,11 @@ need_packages() {
         "${missing[@]}" </dev/null >/dev/null || die "cannot install ${missing[*]}"
 }
 
+LIBRARY_PACKAGES=(libcurl4-openssl-dev libcjson-dev libyaml-dev libssl-dev libsystemd-dev libmicrohttpd-dev uthash-dev
+    libwslay-dev libmariadb-dev)
+
 need_build_packages() {
-    need_packages gcc libc6-dev cmake:cmake ninja-build:ninja make:make pkgconf:pkg-config libcurl4-openssl-dev \
-        libcjson-dev libyaml-dev libssl-dev libsystemd-dev libmicrohttpd-dev uthash-dev libwslay-dev libmariadb-dev "$@"
+    need_packages gcc libc6-dev cmake:cmake ninja-build:ninja make:make pkgconf:pkg-config "${LIBRARY_PACKAGES[@]}" "$@"
 }
 
 # Installs what scripts/cluster runs, and sets KUBE_BIN. Needs kubernetes.sh.
