@@ -5,3 +5,5 @@ resources:
   - registryd.yaml
   - tappd.yaml
   - upgraded.yaml
+  - kcpd.yaml
+  - onecloudd.yaml

@@ -5,6 +5,8 @@ resources:
   - registryd.yaml
   - tappd.yaml
   - upgraded.yaml
+  - kcpd.yaml
+  - onecloudd.yaml
 components:
   - ../common
 labels:

@@ -5,7 +5,7 @@
 CLUSTER_SUITE(kustomizations);
 
 static const char *const ways[] = {"supervised", "separate"};
-static const char *const daemons[] = {"registryd", "tappd", "upgraded"};
+static const char *const daemons[] = {"registryd", "tappd", "upgraded", "kcpd", "onecloudd"};
 
 static const char *shipped(const char *name) {
     return arena_printf(SOURCE_DIR "/manifests/%s", name);
