@@ -32,7 +32,7 @@ void json_link(cJSON *container, char *key, cJSON *value) {
 
 void json_note_line(cJSON *node, unsigned line) {
     if (cJSON_IsNumber(node))
-        node->valuestring = arena_printf("%u", line);
+        node->valuestring = arena_printf("%u%s", line, strchrnul(text_or(node->valuestring, ""), ' '));
     else
         node->valuedouble = line;
 }

@@ -148,6 +148,8 @@ static int read_scalar(const Reader *reader, cJSON **out) {
     size_t size = event->data.scalar.length;
     if (is_plain(event)) {
         *out = yaml_plain_value(text);
+        if (cJSON_IsNumber(*out) || cJSON_IsBool(*out)) /* after the space that json_note_line looks for */
+            (*out)->valuestring = arena_printf(" %s", text);
         return *out ? 0 : refuse(reader, "JSON has no infinity and no NaN; quote the value if it is text");
     }
     if (text_equal(type, "null") || text_equal(type, "bool") || text_equal(type, "int") || text_equal(type, "float")) {
@@ -339,4 +341,9 @@ int yaml_read_file(const char *path, cJSON **documents, Error *err) {
 
 unsigned yaml_line(const cJSON *node) {
     return node ? json_noted_line(node) : 0;
+}
+
+const char *yaml_spelling(const cJSON *node) {
+    const char *space = cJSON_IsNumber(node) || cJSON_IsBool(node) ? strchr(text_or(node->valuestring, ""), ' ') : NULL;
+    return space ? space + 1 : NULL;
 }

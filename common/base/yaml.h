@@ -13,6 +13,8 @@ int yaml_parse(const char *source, const char *text, size_t size, cJSON **out, E
 int yaml_read_file(const char *path, cJSON **documents, Error *err);
 /* The line, from 1, of a parsed member's key, element or document, or of a copy of one; 0 for any other node. */
 unsigned yaml_line(const cJSON *node);
+/* How a number or boolean without quotes was written in YAML, such as "1.10" or "no"; NULL for any other node. */
+const char *yaml_spelling(const cJSON *node);
 
 /* Block style with sorted keys. It reads back as the same tree. */
 char *yaml_print(const cJSON *value) ALLOCATES;

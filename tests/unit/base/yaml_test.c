@@ -173,3 +173,14 @@ Test(yaml_print, reads_back_as_the_same_tree) {
         }
     }
 }
+
+Test(yaml_parse, a_number_or_boolean_remembers_its_spelling_and_its_line) {
+    ARENA_SCOPE(arena);
+    const cJSON *list = json_copy(json_first(read_text("- &a 1.10\n- no\n- *a\n- '7'\n")));
+    cr_expect_str_eq(json_print(list), "[1.1,false,1.1,\"7\"]");
+    cr_expect_str_eq(yaml_spelling(cJSON_GetArrayItem(list, 0)), "1.10");
+    cr_expect_str_eq(yaml_spelling(cJSON_GetArrayItem(list, 1)), "no");
+    cr_expect_str_eq(yaml_spelling(cJSON_GetArrayItem(list, 2)), "1.10");
+    cr_expect_eq(yaml_line(cJSON_GetArrayItem(list, 2)), 3);
+    cr_expect_null(yaml_spelling(cJSON_GetArrayItem(list, 3)));
+}
