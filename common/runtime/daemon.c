@@ -111,6 +111,15 @@ static bool ask(Runtime *runtime, LoopFn *answer, Buf *why) {
     return question.answer;
 }
 
+static void answer_able(void *context) {
+    Question *question = context;
+    question->answer = question->runtime->standing.able;
+}
+
+bool runtime_able(Runtime *runtime) {
+    return ask(runtime, answer_able, NULL);
+}
+
 static bool probe_live(void *runtime, Buf *why) {
     return ask(runtime, answer_live, why);
 }

@@ -9,10 +9,12 @@
 
 typedef struct DaemonSpec {
     const char *name;
-    const char *summary;         /* one line, for --help */
-    FlagSet flags;               /* its own */
-    const Flag *common_aliases;  /* optional: further names for common flags, as offsets into CommonOptions */
-    const CrdSpec *crds;         /* optional: installed or updated before the caches fill */
+    const char *summary;        /* one line, for --help */
+    FlagSet flags;              /* its own */
+    const Flag *common_aliases; /* optional: further names for common flags, as offsets into CommonOptions */
+    const CrdSpec *crds;        /* optional: installed or updated before the caches fill */
+    /* Optional: while it is true, no CRD is installed. It is asked on a worker, after the gates have been read. */
+    bool (*withholds_crds)(void);
     const char *original;        /* the default of --original-deployment: "namespace/name" */
     const char *event_component; /* default: the name */
     bool shardable;
@@ -56,3 +58,5 @@ void runtime_stand_alone(Runtime *runtime);
 Controller *runtime_controller(Runtime *runtime, const char *name); /* NULL if unknown */
 Kube *runtime_kube(Runtime *runtime);
 Http *runtime_http(Runtime *runtime);
+/* Whether the daemon leads or campaigns: it is configured, and no gate objects. Not for the I/O thread. */
+bool runtime_able(Runtime *runtime);

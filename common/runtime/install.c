@@ -67,7 +67,9 @@ static int plan_crd(Pass *pass, const CrdSpec *spec, Error *err) {
 
 static int reconcile_crds(Pass *pass, Error *err) {
     bool current = true;
-    for (const CrdSpec *spec = pass->runtime->spec->crds; spec->manifest; spec++) {
+    const DaemonSpec *daemon = pass->runtime->spec;
+    bool withheld = daemon->withholds_crds && daemon->withholds_crds();
+    for (const CrdSpec *spec = daemon->crds; !withheld && spec->manifest; spec++) {
         int r = plan_crd(pass, spec, err);
         if (r < 0)
             return report_failure(pass, r, err);
