@@ -1,0 +1,6 @@
+kind: User
+metadata:
+  name: operator
+spec:
+  name: Example operator
+  ssh_keys: []
