@@ -21,19 +21,29 @@ static const char *namespace_of_shard(unsigned shard, unsigned shards) {
     return name;
 }
 
-static Tally observe_shard(Pass *pass, const Registry *registry) {
+/* Works in `scratch`, so that a pass's memory does not grow with the namespaces. */
+static Coverage observe_coverage(Pass *pass, Arena *scratch, const Entry *entry, const Registry *registry,
+                                 Problem *obstacle) {
+    ARENA_USE(scratch);
     Registryd *registryd = pass->context;
+    NamespaceView namespace = observe_namespace(pass->view, entry, registry->name);
+    ProblemList problems = problems_in(&registryd->problems, namespace.name);
+    return namespace_coverage(&namespace, registry, &problems, obstacle);
+}
+
+static Tally observe_shard(Pass *pass, const Registry *registry) {
+    const Registryd *registryd = pass->context;
     Entries namespaces = view_list(pass->view, &watch_namespaces, NULL);
     entries_sort_by_name(&namespaces);
     Tally tally = {0};
+    AUTO(arena_release) Arena scratch = {0};
     VEC_EACH(entry, &namespaces) {
         if (shard_of((*entry)->name, registryd->shards) != pass->shard || !observe_is_served(registryd, *entry))
             continue;
-        NamespaceView namespace = observe_namespace(pass->view, *entry, registry->name);
-        ProblemList problems = problems_in(&registryd->problems, namespace.name);
+        arena_reset(&scratch);
         Problem obstacle = {0};
-        Coverage coverage = namespace_coverage(&namespace, registry, &problems, &obstacle);
-        tally_add(&tally, namespace.name, coverage, &obstacle);
+        Coverage coverage = observe_coverage(pass, &scratch, *entry, registry, &obstacle);
+        tally_add(&tally, (*entry)->name, coverage, &obstacle);
     }
     return tally;
 }
