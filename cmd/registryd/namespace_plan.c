@@ -32,12 +32,16 @@ static bool is_shared(const Account *account) {
     return text_equal(account->name, SHARED_ACCOUNT) && (account->managed || account->added.count > 0);
 }
 
+/* The referenced Secret may itself hold the name that the copy would have, and may even have begun as that copy. */
+static bool source_holds_name(const Registry *registry, const NamespaceView *view) {
+    return text_equal(view->name, HOME_NAMESPACE) && text_equal(registry->secret_name, registry->name);
+}
+
 static bool wants_namespace(const Registry *registry, const NamespaceView *view) {
     if (names(&view->skips, registry->name))
         return false;
     bool has_copy = namespace_find_copy(view, registry->name) != NULL;
-    /* The referenced Secret may itself hold the name that the copy would have. */
-    if (!has_copy && text_equal(view->name, HOME_NAMESPACE) && text_equal(registry->secret_name, registry->name))
+    if (!has_copy && source_holds_name(registry, view))
         return false;
     return registry->selector_broken ? has_copy : selector_matches_text(&registry->selector, view->labels);
 }
@@ -121,7 +125,11 @@ static void plan_account(const NamespaceView *view, const Account *account, cons
 }
 
 /* A copy is the only proof that an unrecorded entry is ours, so that entry must go first. */
-static bool copy_may_go(const NamespaceView *view, const Copy *copy) {
+static bool copy_may_go(const NamespaceView *view, const Registries *registries, const Copy *copy) {
+    VEC_EACH(registry, registries) {
+        if (text_equal(registry->name, copy->name) && source_holds_name(registry, view))
+            return false;
+    }
     VEC_EACH(account, &view->accounts) {
         if (is_unrecorded_entry(view, account, copy->name))
             return false;
@@ -150,7 +158,7 @@ Steps namespace_plan(const NamespaceView *view, const Registries *registries) {
             VEC_PUSH(&served, registry);
     }
     VEC_EACH(copy, &view->copies) {
-        if (!is_served(&served, copy->name) && copy_may_go(view, copy))
+        if (!is_served(&served, copy->name) && copy_may_go(view, registries, copy))
             plan_delete(copy, &steps);
     }
 
@@ -176,7 +184,9 @@ Coverage namespace_coverage(const NamespaceView *view, const Registry *registry,
                             Problem *obstacle) {
     const Copy *copy = namespace_find_copy(view, registry->name);
     if (!wants_namespace(registry, view))
-        return copy && !copy->deleting ? waiting_for(problems, &kind_secret, copy->name, obstacle) : COVERAGE_UNWANTED;
+        return copy && !copy->deleting && !source_holds_name(registry, view)
+                   ? waiting_for(problems, &kind_secret, copy->name, obstacle)
+                   : COVERAGE_UNWANTED;
     if (registry->fault.reason)
         return COVERAGE_PENDING;
     if (copy && copy->deleting && copy_must_be_replaced(copy, registry)) {

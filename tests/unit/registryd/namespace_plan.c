@@ -115,6 +115,8 @@ Test(namespace_plan, removes_what_no_registry_wants) {
         {"opted out of another", LOGIN, CURRENT, "pull", "pull", "", COVERAGE_DONE, .skips = "pull2"},
         {"its own credentials hold the name", "credentialsSecretRef: {name: pull}", ABSENT, "", NULL, "",
          COVERAGE_UNWANTED, .name = "containership-core"},
+        {"a copy that became its credentials stays", "credentialsSecretRef: {name: pull}", CURRENT, "pull", "pull",
+         "~containership[/]", COVERAGE_UNWANTED, .name = "containership-core", .skips = "*"},
     };
     check(rows, COUNT(rows));
 }
