@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "repeated_keys.h"
 #include "runtime/link.h"
 #include "runtime/options.h"
 
@@ -195,6 +196,8 @@ static int read_top_section(Place place, Error *err) {
 int config_parse(const char *source, const char *text, size_t size, Roster *roster, Error *err) {
     cJSON *documents = NULL;
     int r = yaml_parse_all(source, text, size, &documents, err);
+    if (r >= 0 && json_first(documents))
+        r = refuse_repeated_keys(source, text, size, err);
     JSON_EACH(document, documents)
         if (r >= 0)
             r = read_members((Place){source, .node = document, .roster = roster}, read_top_section, err);

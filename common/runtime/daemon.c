@@ -49,7 +49,7 @@ static int read_flags(Runtime *runtime, int argc, char **argv, Error *err) {
     static const Flag no_flags[] = {{0}};
     const DaemonSpec *spec = runtime->spec;
     const Flag handover[] = {
-        {"original-deployment", flag_string, offsetof(Runtime, original), spec->original,
+        {"original-deployment", flag_original, offsetof(Runtime, original), spec->original,
          "NAMESPACE/NAME of the controller to replace, or none. Nothing is written while it has replicas"},
         {0}};
     const FlagSet sets[] = {{spec->flags.flags ? spec->flags.flags : no_flags, spec->flags.options},
@@ -81,7 +81,7 @@ static int configure(Runtime *runtime, Error *err) {
     if (r >= 0)
         r = spec->setup(runtime, err);
     if (r >= 0)
-        r = gates_add_original(runtime, err);
+        gates_add_original(runtime);
     if (r >= 0)
         r = installer_register(runtime, err);
     return r < 0 ? r : kubeconfig_load(options->kubeconfig, options->context, &runtime->config, err);

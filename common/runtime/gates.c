@@ -39,18 +39,24 @@ static const char *object_to_original(const Gate *gate, const cJSON *deployment)
                         gate->namespace, gate->name);
 }
 
-int gates_add_original(Runtime *runtime, Error *err) {
-    if (text_empty(runtime->original) || text_equal(runtime->original, "none"))
-        return 0;
+static bool names_no_original(const char *text) {
+    return text_empty(text) || text_equal(text, "none");
+}
+
+int flag_original(const char *text, void *field, Error *err) {
+    Strings parts = strings_split(text, '/');
+    if (!names_no_original(text) && (parts.count != 2 || name_check_dns_label(parts.items[0], NULL) < 0 ||
+                                     name_check_subdomain(parts.items[1], NULL) < 0))
+        return error_set(err, -EINVAL, "\"%s\" names no Deployment; write NAMESPACE/NAME or none", text);
+    return flag_string(text, field, err);
+}
+
+void gates_add_original(Runtime *runtime) {
+    if (names_no_original(runtime->original))
+        return;
     Strings parts = strings_split(runtime->original, '/');
-    if (parts.count != 2 || name_check_dns_label(parts.items[0], NULL) < 0 ||
-        name_check_subdomain(parts.items[1], NULL) < 0)
-        return error_set(err, -EINVAL,
-                         "--original-deployment: \"%s\" names no Deployment; write NAMESPACE/NAME or none",
-                         runtime->original);
     if (!runtime->options.dry_run && !runtime->stands_alone)
         runtime_add_gate(runtime, (Gate){&kind_deployment, parts.items[0], parts.items[1], false, object_to_original});
-    return 0;
 }
 
 static void judge(GateState *state, const cJSON *object) {

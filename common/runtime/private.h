@@ -108,7 +108,8 @@ JobResult pass_run(void *context, const Job *job);
 void actions_run(PassState *state);
 
 /* gates.c: for the I/O thread */
-int gates_add_original(Runtime *runtime, Error *err);
+int flag_original(const char *text, void *field, Error *err);
+void gates_add_original(Runtime *runtime);
 void gates_start(Runtime *runtime);
 void gates_stop(Runtime *runtime);
 void gates_retry(Runtime *runtime);

@@ -8,6 +8,7 @@ SUPERVISOR_SUITE(service);
 Test(service, bad_settings_give_one_line_and_status_2) {
     const char *unknown_key = test_file("key.yaml", "daemons:\n  registryd:\n    flag: {}\n");
     const char *unknown_flag = test_file("flag.yaml", "daemons:\n  registryd:\n    flags:\n      wrokers: 2\n");
+    const char *bad_value = test_file("value.yaml", "daemons: {registryd: {flags: {original-deployment: x}}}");
     const char *no_cluster = test_file("empty", "clusters: 5\n");
     const struct {
         const char *flag, *value, *want;
@@ -21,6 +22,7 @@ Test(service, bad_settings_give_one_line_and_status_2) {
         {"--config", test_path("absent.yaml"), "absent.yaml"},
         {"--config", unknown_key, "key.yaml:3: daemons.registryd.flag: unknown key"},
         {"--config", unknown_flag, "flag.yaml:4: daemons.registryd.flags.wrokers: registryd refuses it: unknown flag"},
+        {"--config", bad_value, "value.yaml:1: daemons.registryd.flags.original-deployment: registryd refuses it"},
     };
     ARRAY_EACH(row, rows) {
         Process *supervisor = supervisor_start(.args = ARGS(row->flag, row->value));

@@ -76,6 +76,14 @@ Test(settings, a_config_reads_the_same_however_it_was_saved) {
     }
 }
 
+Test(settings, a_config_may_share_flags_through_an_anchor_and_override_one) {
+    const char *text = "daemons:\n  kcpd: {flags: &all {v: 1, workers: 2}}\n  tappd: {flags: {<<: *all, workers: 8}}";
+    Roster roster = installed();
+    Error err;
+    cr_assert_eq(config_parse("c.yaml", text, strlen(text), &roster, &err), 0, "%s", err.text);
+    cr_expect_str_eq(arguments_of(&roster, "tappd"), "--v=1 --workers=8");
+}
+
 Test(settings, a_config_error_names_the_file_the_line_and_the_key) {
     static const struct {
         const char *text, *want;
@@ -95,6 +103,10 @@ Test(settings, a_config_error_names_the_file_the_line_and_the_key) {
         {"daemons: {tappd: {limits: {memory: 64MB}}}", "c.yaml:1: daemons.tappd.limits.memory: expected a size"},
         {"daemons: {tappd: {limits: {memory: 64m}}}", "c.yaml:1: daemons.tappd.limits.memory: expected a size"},
         {"daemons: {tappd: {limits: {cpu: 1}}}", "c.yaml:1: daemons.tappd.limits.cpu: unknown key"},
+        {"daemons:\n  tappd: {flags: {dry-run: true}}\n  kcpd:\n  tappd: {}",
+         "c.yaml:4: tappd: line 2 has this key too"},
+        {"daemons:\n---\ndaemons: {tappd: {flags: {v: 1,\n 'v': 2}}}", "c.yaml:4: v: line 3 has this key too"},
+        {"{\"daemons\": {},\n\"daemons\": {}}", "c.yaml:2: daemons: line 1 has this key too"},
         {"daemons:\n\ttappd: {}", "c.yaml:2: "},
     };
     ARRAY_EACH(row, rows) {
