@@ -24,7 +24,7 @@ build() {
     quietly cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" || die "the build failed"
 }
 
-# Prints the name of each program in the source tree, the supervisor aside.
+# Prints the name of each program in the source tree, the supervisor aside: the daemons and the kubectl plugin.
 list_programs() {
     local file
     for file in "$ROOT"/cmd/*/CMakeLists.txt; do
