@@ -93,7 +93,8 @@ int credentials_to_pull_secret(const cJSON *spec, const cJSON *credentials, Pull
         return from_docker_config(config, out, err);
 
     const char *provider = json_string(spec, "provider");
-    const char *server = text_or(json_string(spec, "serveraddress"), json_string(spec, "authToken.endpoint"));
+    const char *server =
+        text_trim(text_or(json_string(spec, "serveraddress"), json_string(spec, "authToken.endpoint")));
     if (text_empty(server) && text_equal(provider, "dockerhub"))
         server = DOCKER_HUB;
     if (text_empty(server))

@@ -37,6 +37,8 @@ Test(registry, gives_the_docker_configuration_that_the_original_gave) {
         {"values that came from files", "serveraddress: r.example, " REFERENCE,
          "username: \"\\uFEFFu\\n\", password: \"p\\r\\n\"", AUTHS("r.example", "dTpw")},
         {"a reference to a pull Secret", REFERENCE, ".dockerconfigjson: '" AUTHS("e", "dG9r") "'", AUTHS("e", "dG9r")},
+        {"white space around the address", "serveraddress: \" r.example\\n\", credentials: {username: u, password: p}",
+         NULL, AUTHS("r.example", "dTpw")},
         {"a quote in the endpoint", "serveraddress: 'a\"b', credentials: {username: u, password: p}", NULL,
          AUTHS("a\\\"b", "dTpw")},
     };
