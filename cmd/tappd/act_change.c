@@ -1,5 +1,5 @@
 /* Changes pods that exist: stamps, gates, updates in place and deletes. Every write names the pod's UID.
- * An update is up to four requests: close the gate, read the pod, resize it, patch it. Each is one batch over all pods.
+ * An update is up to four requests: resize the pod, close its gate, read it, patch it. Each is one batch over all pods.
  * The fingerprint changes with the last, so an update that is cut short is planned again. */
 #include "bodies.h"
 #include "work.h"
@@ -88,17 +88,19 @@ static int build_resize(UNUSED Pass *pass, void *params, KubeRequest *request, U
     return is_off(params) ? ACTION_SKIP : 0;
 }
 
-static int give_up_in_place(Pass *pass, PodChange *change, const Error *err) {
+static int give_up_in_place(Pass *pass, PodChange *change, const char *why) {
     change->refused = true;
     pass_event(pass, entry_ref(change->work->app->entry), EVENT_NORMAL, "Recreating",
-               "Instance: %s cannot be updated in place: %s", change->pod->name, err->text);
+               "Instance: %s cannot be updated in place: %s", change->pod->name, why);
     return ACTION_SKIP;
 }
 
-/* A server that is too old has no such subresource. */
+/* A quota that has no room for the difference would have none for a new pod, so the old one stays. */
 static int finish_resize(Pass *pass, void *params, int result, const KubeReply *reply, Error *err) {
-    if (result == KUBE_INVALID || result == KUBE_FORBIDDEN || result == KUBE_NOT_SERVED || result == KUBE_NOT_FOUND)
-        return give_up_in_place(pass, params, err);
+    if (result == KUBE_NOT_SERVED)
+        return give_up_in_place(pass, params, "this server cannot resize pods; that needs Kubernetes 1.33 or later");
+    if (result == KUBE_INVALID || (result == KUBE_FORBIDDEN && !exceeds_quota(result, err)))
+        return give_up_in_place(pass, params, err->text);
     return finish_step(pass, params, result, reply, err);
 }
 
@@ -114,7 +116,7 @@ static int build_patch(UNUSED Pass *pass, void *params, KubeRequest *request, UN
 static int finish_patch(Pass *pass, void *params, int result, const KubeReply *reply, Error *err) {
     PodChange *change = params;
     if (result == KUBE_INVALID && step_disrupts(&change->step))
-        return give_up_in_place(pass, change, err);
+        return give_up_in_place(pass, change, err->text);
     if (result >= 0)
         work_tally(change->work, DEED_UPDATE, arena_printf("Instance: %s", change->pod->name));
     return finish_step(pass, params, result, reply, err);
@@ -217,9 +219,9 @@ void act_on_deletes(Work *work) {
 void act_on_updates(Work *work) {
     static const Stage recreating[] = {CLOSE_GATE(is_ready), DELETE_POD("delete pod %s to create it anew", NULL), {0}};
     static const Stage updating[] = {
+        {"resize-pod", "resize pod %s", changes_resources, build_resize, finish_resize},
         CLOSE_GATE(changes_images),
         {"read-pod", "read pod %s", is_real, build_read, finish_read},
-        {"resize-pod", "resize pod %s", changes_resources, build_resize, finish_resize},
         {"update-pod", "update pod %s in place", NULL, build_patch, finish_patch},
         DELETE_POD("delete pod %s if it could not be updated in place", may_be_refused),
         {0},

@@ -6,7 +6,7 @@
 typedef struct ClaimPlanner {
     const Entry *tapp;
     Scene *scene;
-    bool is_new;
+    bool inherits; /* it is new, and has found the pods of an earlier TApp */
     ClaimPlan plan;
 } ClaimPlanner;
 
@@ -20,12 +20,12 @@ static bool has_our_labels(const Spec *spec, const ClaimRecord *claim) {
     return json_first(wanted) || claim->made_by_tappd;
 }
 
-/* An unowned claim beside an older TApp may be one that its user made, or freed on purpose. */
+/* An adopted claim is deleted with the TApp, and an unowned one may be a user's own or a StatefulSet's. */
 static bool is_our_orphan(const ClaimPlanner *planner, const Entry *entry) {
     const Spec *spec = planner->scene->spec;
     const ClaimRecord *claim = entry->record;
     return !entry->owner.uid && has_our_labels(spec, claim) &&
-           (claim->made_by_tappd || planner->is_new || spec->when_deleted != RETENTION_UNSET);
+           (claim->made_by_tappd || planner->inherits || spec->when_deleted != RETENTION_UNSET);
 }
 
 static const char *why_unusable(const Entry *tapp, const Entry *entry) {
@@ -85,9 +85,19 @@ static int compare_steps(const void *a, const void *b) {
     return first->id != second->id ? first->id - second->id : (int)(first->template - second->template);
 }
 
+static bool has_older_pod(const Entry *tapp, const Scene *scene) {
+    for (int id = 0; id < scene->count; id++)
+        if (scene->instances[id].pod && scene->instances[id].pod->created < tapp->created)
+            return true;
+    return false;
+}
+
 ClaimPlan claims_plan(const Entry *tapp, Scene *scene, const Entries *found, bool is_new) {
     const Spec *spec = scene->spec;
-    ClaimPlanner planner = {tapp, scene, is_new, {.missing = arena_array((size_t)spec->replicas, sizeof(uint32_t))}};
+    ClaimPlanner planner = {tapp,
+                            scene,
+                            is_new && has_older_pod(tapp, scene),
+                            {.missing = arena_array((size_t)spec->replicas, sizeof(uint32_t))}};
     for (size_t i = 0; i < spec->claims.count; i++) {
         uint32_t bit = UINT32_C(1) << i;
         for (int id = 0; id < spec->replicas; id++)

@@ -48,7 +48,7 @@ static int plan_pods(Pass *pass, App *app, Error *err) {
         return r;
     do /* the budget of a refused template goes to others */
         app->plan = plan_instances(&app->scene);
-    while (!pass->dry_run && observe_refused_templates(pass, app));
+    while (!pass->dry_run && (observe_refused_templates(pass, app) || observe_refused_claims(pass, app)));
     if (app->plan.wake_at)
         pass_requeue(pass, (uint64_t)(app->plan.wake_at - pass->now) * SECOND);
     app->history = history_plan(app->entry, &app->spec, &app->plan, &app->revisions,

@@ -165,18 +165,33 @@ int observe_inherited_pods(Pass *pass, App *app, Error *err) {
     return 0;
 }
 
-/* The server checks a pod before it looks for the name. A full quota is no refusal either, since the old pod makes
- * room, and only the message tells it from a policy's. */
-static int try_pod(Pass *pass, const App *app, int id, Error *err) {
-    ARENA_SCOPE(scratch);
+/* Only the message tells a quota's refusal from a policy's. */
+bool exceeds_quota(int result, const Error *err) {
+    return result == KUBE_FORBIDDEN && strstr(err->text, "exceeded quota");
+}
+
+/* The server checks an object before it looks for the name. */
+static int try_create(Pass *pass, const Kind *kind, const cJSON *body, Error *err) {
     KubeRequest request = {.verb = KUBE_CREATE,
-                           .kind = &kind_pod,
+                           .kind = kind,
                            .namespace = pass->namespace,
-                           .body = body_pod(entry_ref(app->entry), &app->spec, app->spec.template_of[id], id, 0),
+                           .body = body,
                            .server_dry_run = true,
                            .metadata_only = true};
     int r = kube_call(pass->kube, &request, NULL, err);
-    return r == KUBE_EXISTS || (r == KUBE_FORBIDDEN && strstr(err->text, "exceeded quota")) ? 0 : r;
+    return r == KUBE_EXISTS ? 0 : r;
+}
+
+static void try_again_later(Pass *pass, int result) {
+    pass_requeue(pass, result == KUBE_INVALID || result == KUBE_FORBIDDEN ? REFUSAL_POLL : SECOND);
+}
+
+/* A full quota is no refusal, since the old pod makes room. */
+static int try_pod(Pass *pass, const App *app, int id, Error *err) {
+    ARENA_SCOPE(scratch);
+    const cJSON *pod = body_pod(entry_ref(app->entry), &app->spec, app->spec.template_of[id], id, 0);
+    int r = try_create(pass, &kind_pod, pod, err);
+    return exceeds_quota(r, err) ? 0 : r;
 }
 
 bool observe_refused_templates(Pass *pass, App *app) {
@@ -192,10 +207,43 @@ bool observe_refused_templates(Pass *pass, App *app) {
             continue;
         problem_note(&template->problem, "TemplateRefused",
                      "no pod is changed to template %s until the server accepts it: %s", template->name, err.text);
-        pass_requeue(pass, r == KUBE_INVALID || r == KUBE_FORBIDDEN ? REFUSAL_POLL : SECOND);
+        try_again_later(pass, r);
         refused = true;
     }
     return refused;
+}
+
+/* The first instance that is to be recreated and lacks the claim of this bit, or -1. */
+static int first_to_need(const App *app, uint32_t bit) {
+    VEC_EACH(step, &app->plan.steps)
+        if (step->type == STEP_RECREATE && app->claims.missing[step->id] & bit)
+            return step->id;
+    return -1;
+}
+
+bool observe_refused_claims(Pass *pass, App *app) {
+    VEC_EACH(claim, &app->spec.claims) {
+        uint32_t bit = UINT32_C(1) << (claim - app->spec.claims.items);
+        int first = first_to_need(app, bit);
+        if (first < 0)
+            continue;
+        Error err;
+        int r = try_create(pass, &kind_claim, body_claim(entry_ref(app->entry), &app->spec, claim, first), &err);
+        if (r >= 0)
+            continue;
+        Problem *problem = arena_alloc(sizeof *problem);
+        problem_note(problem, "ClaimRefused",
+                     "no pod is recreated for claim template %s until the server accepts it: %s", claim->name,
+                     err.text);
+        for (int id = 0; id < app->spec.replicas; id++) {
+            Instance *instance = &app->scene.instances[id];
+            if (app->claims.missing[id] & bit && instance->pod && !instance->obstacle)
+                instance->obstacle = problem;
+        }
+        try_again_later(pass, r);
+        return true;
+    }
+    return false;
 }
 
 int observe_earlier_spec(Pass *pass, App *app, Error *err) {

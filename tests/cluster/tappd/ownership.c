@@ -60,3 +60,11 @@ Test(ownership, a_dying_tapp_creates_nothing_and_its_successor_adopts_the_orphan
     cr_expect_str_eq(owner_of("ControllerRevision", revision), tapp);
     cr_expect_eq(count_writes("DELETE", "*"), 0);
 }
+
+Test(ownership, a_claim_that_was_there_before_is_used_and_does_not_go_with_the_tapp) {
+    api_create("{apiVersion: v1, kind: " CLAIM ", metadata: {name: data-web-0, namespace: default, labels: {app: web}},"
+               " spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}");
+    start_web(1, WEB ", volumeClaimTemplates: [" DATA_CLAIM("1Gi") "]");
+    cr_expect(api_matches("Pod", "web-0", "{spec: {volumes: [{persistentVolumeClaim: {claimName: data-web-0}}]}}"));
+    cr_expect_str_empty(owner_of(CLAIM, "data-web-0"));
+}

@@ -11,7 +11,8 @@ Test(problems, a_faulty_tapp_reports_itself_keeps_its_pods_and_holds_up_no_other
         {"templates: null, defaultTemplateName: nowhere", "TemplateMissing", "spec.templatePool.nowhere"},
         {"defaultTemplateName: null, template: {spec: {containers: many}}", "InvalidTemplate", "must be a list"},
         {"template: " TEMPLATE("image: a, ports: eighty"), "TemplateRefused", "ports"},
-        {"template: {metadata: {labels: {app: other}}}", "SelectorMismatch", "app=web"},
+        {WEB ", volumeClaimTemplates: [{metadata: {name: data}}]", "ClaimRefused", "accessModes"},
+        {"volumeClaimTemplates: null, template: {metadata: {labels: {app: other}}}", "SelectorMismatch", "app=web"},
         {"replicas: 2000000000", "InvalidSpec", "the limit is 10000"},
     };
     start_web(2, WEB);

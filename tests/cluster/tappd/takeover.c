@@ -119,7 +119,10 @@ static void imitate_pod(int id, const char *image, int hash) {
                " spec: {containers: [{name: app, image: '%s'}]}}",
                id, id, hash, api_field("TApp", "web", "metadata.uid"), image);
     api_patch_status("Pod", arena_printf("web-%d", id),
-                     "{phase: Running, conditions: [{type: Ready, status: 'True'}, {type: " GATE ", status: 'True'}]}");
+                     "{phase: Running, conditions: [{type: Ready, status: 'True'}, {type: " GATE ", status: 'True'}],"
+                     " containerStatuses: [{name: app, image: '%s', imageID: old, containerID: 'containerd://old',"
+                     " ready: true, restartCount: 0, state: {running: {}}}]}",
+                     image);
 }
 
 Test(takeover, a_dry_run_beside_the_original_shows_the_verdicts_which_survive_a_failed_stamp) {

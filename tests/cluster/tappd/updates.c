@@ -72,7 +72,19 @@ Test(updates, metadata_follows_the_template_and_the_pods_stay_ready) {
     await_condition("web", "Ready", "True/Complete");
 }
 
+static bool server_resizes(void) {
+    cJSON *discovery;
+    cr_assert_eq(api_request("GET", "/api/v1", NULL, &discovery), 200);
+    return json_find(json_member(discovery, "resources"), "name", "pods/resize");
+}
+
+static void need_resizing_server(void) {
+    if (!server_resizes())
+        cr_skip_test("this server cannot resize pods");
+}
+
 Test(updates, a_resize_keeps_the_pod_unless_it_is_refused_or_infeasible) {
+    need_resizing_server();
     create_tapp("web", "replicas: 1, updateStrategy: {resizeInPlace: true}, " SIZED("100m"));
     start_tappd();
     await_states("web", "Pending");
@@ -94,6 +106,50 @@ Test(updates, a_resize_keeps_the_pod_unless_it_is_refused_or_infeasible) {
     uid = uid_of("web-0");
     edit_web("template: " TEMPLATE("image: 'nginx:1', resources: {limits: {cpu: 2, memory: 1Gi}}"));
     await_successor("web-0", uid);
+}
+
+Test(updates, a_server_that_cannot_resize_gets_new_pods_and_the_tapp_says_why) {
+    if (server_resizes())
+        proxy_fault(proxy, .path = "*/resize", .status = 404, .reply = "{\"kind\": \"Status\", \"details\": {}}");
+    start_web(2, "updateStrategy: {resizeInPlace: true}, " SIZED("100m"));
+    const char *uid = uid_of("web-0");
+    edit_web(SIZED("200m"));
+    await_successor("web-0", uid);
+    await_states("web", "Pending Running");
+    cr_expect(api_matches("Pod", "web-0", "{spec: {containers: [{resources: {requests: {cpu: 200m}}}]}}"));
+    const cJSON *event;
+    EVENTUALLY((event = api_event("TApp", "web", "Recreating")), "there is no Event");
+    cr_expect(strstr(json_string(event, "message"), "needs Kubernetes 1.33"), "%s", json_string(event, "message"));
+}
+
+static void set_cpu_quota(const char *limit) {
+    api_patch_status("ResourceQuota", "cpu", "{hard: {requests.cpu: %s}, used: {requests.cpu: 100m}}", limit);
+}
+
+Test(updates, a_resize_beyond_the_quota_waits_with_the_pod_in_service) {
+    need_resizing_server();
+    create_tapp("web", "replicas: 1, updateStrategy: {resizeInPlace: true}, " SIZED("100m"));
+    start_tappd();
+    run_pod("web-0");
+    api_patch_status("Pod", "web-0",
+                     "{containerStatuses: [{name: app, image: 'nginx:1', imageID: i, containerID: 'containerd://a',"
+                     " ready: true, restartCount: 0, state: {running: {}}, resources: {requests: {cpu: 100m}}}]}");
+    api_create("{apiVersion: v1, kind: ResourceQuota, metadata: {name: cpu, namespace: default},"
+               " spec: {hard: {requests.cpu: 1}}}");
+    set_cpu_quota("1");
+    const cJSON *probe =
+        yaml("{metadata: {name: probe}, spec: {containers: [{name: a, image: a, resources: {requests: {cpu: 2}}}]}}");
+    EVENTUALLY(api_request("POST", "/api/v1/namespaces/default/pods?dryRun=All", probe, NULL) == 403, "no quota yet");
+
+    const char *uid = uid_of("web-0");
+    api_patch("TApp", "web", "{spec: {template: " TEMPLATE("image: 'nginx:2', resources: {requests: {cpu: 2}}") "}}");
+    const char *message = await_condition("web", "Stalled", "True/FailedUpdate");
+    cr_expect(strstr(message, "exceeded quota"), "%s", message);
+    cr_expect(text_after(api_condition("Pod", "web-0", "Ready"), "True"));
+
+    set_cpu_quota("3");
+    await_images(1, "nginx:2");
+    cr_expect_str_eq(uid_of("web-0"), uid);
 }
 
 static RolloutState rollout_state(void) {

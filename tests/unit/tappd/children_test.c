@@ -7,7 +7,7 @@
 PLAIN_SUITE(children);
 
 static const TappRecord tapp_record = {0};
-static const Entry tapp = {.kind = &kind_tapp, .name = "web", .uid = "ours", .record = &tapp_record};
+static const Entry tapp = {.kind = &kind_tapp, .name = "web", .uid = "ours", .created = NOW, .record = &tapp_record};
 
 static const char *summary_of(const ClaimPlan *plan, const Scene *scene) {
     static const char *const steps[] = {
@@ -33,7 +33,9 @@ Test(children, only_a_claim_that_is_clearly_ours_is_changed) {
         {"not bound", "replicas: 1", ".", "ours", {OURS}, false, ""},
         {"larger", "replicas: 1", ".", "ours", {OURS, {9}, .bound = true}, false, ""},
         {"a user's own", "replicas: 1", ".", NULL, {OURS, .bound = true}, false, ""},
-        {"an orphan of a new TApp", "replicas: 1", ".", NULL, {OURS}, true, "adopt"},
+        {"an orphan beside an orphaned pod", "replicas: 1", ".", NULL, {OURS}, true, "adopt"},
+        {"left by a StatefulSet", "replicas: 1", "-", NULL, {OURS}, true, ""},
+        {"left by a TApp of ours", "replicas: 1", "-", NULL, {OURS, .made_by_tappd = true}, true, "adopt"},
         {"an orphan with other labels", "replicas: 1", ".", NULL, {"{}"}, true, ""},
         {"to be retained", "replicas: 1, " POLICY("whenDeleted: Retain"), ".", "ours", {OURS}, false, "release"},
         {"scaled away", "replicas: 0", "-", "ours", {OURS}, false, ""},
