@@ -80,6 +80,7 @@ static Cause check_order(Outcome worker, Outcome control_plane) {
 static Cause check_skew(const Nodes *nodes, const Upgrade *upgrade, const char *server_version) {
     const int64_t target = minor_release(upgrade->target_text);
     Outcome none = {.release = -1}, moved_worker = none, moved_control_plane = none, newest_worker = none;
+    Outcome distant_control_plane = none;
     Outcome oldest_control_plane = {"the API server", server_version, minor_release(server_version)};
     VEC_EACH(node, nodes) {
         if (node_selected(node, upgrade) && node_behind(node, upgrade)) {
@@ -94,12 +95,20 @@ static Cause check_skew(const Nodes *nodes, const Upgrade *upgrade, const char *
             continue;
         }
         Outcome left = outcome_if_left(node);
+        if (node->control_plane && left.release >= 0 && llabs(target - left.release) > 1)
+            distant_control_plane = left;
         if (!node->control_plane && left.release > newest_worker.release)
             newest_worker = left;
         if (node->control_plane && left.release >= 0 &&
             (oldest_control_plane.release < 0 || left.release < oldest_control_plane.release))
             oldest_control_plane = left;
     }
+    if (moved_control_plane.name && distant_control_plane.name)
+        return cause("VersionSkew",
+                     "control plane nodes %s (%s) and %s (%s) would be over one minor version apart; bring them to one "
+                     "version first" UNLESS_FORCED,
+                     moved_control_plane.name, moved_control_plane.version, distant_control_plane.name,
+                     distant_control_plane.version);
     Cause problem = check_order(moved_worker, oldest_control_plane);
     return problem.reason ? problem : check_order(newest_worker, moved_control_plane);
 }

@@ -39,15 +39,31 @@ static void signal_node(const Situation *at, Plan *plan, NodeProgress *progress,
     look_again(plan, at->now + at->upgrade->node_timeout);
 }
 
+/* With another control plane node out, this one's turn could cost etcd its quorum. */
+static Cause check_peers(const Situation *at, const Node *node) {
+    if (node->control_plane && !at->upgrade->force)
+        VEC_EACH(other, &at->nodes)
+            if (other->control_plane && (other->ready ? node_unready(other) != NULL : other->down) &&
+                !text_equal(other->name, node->name))
+                return cause("ControlPlaneNotReady", "%s waits, as %s is not Ready on %s; repair it, or set spec.force",
+                             node->name, node_unready(other), other->name);
+    return (Cause){0};
+}
+
+/* Why a node that is being drained cannot be told to start yet. */
+static Cause describe_drain(const Situation *at, const Node *node, const NodeDetail *detail) {
+    if (at->upgrade->drain && !(node->unschedulable && detail->pods_listed))
+        return cause("Draining", "%s", text_or(detail->list_failure, "it is not cordoned yet"));
+    return at->upgrade->drain && detail->pods.count > 0 ? drain_explain(&detail->pods) : check_peers(at, node);
+}
+
 static void follow_drain(const Situation *at, Plan *plan, NodeProgress *progress, const Node *node,
                          const NodeDetail *detail) {
-    bool listed = node->unschedulable && detail->pods_listed;
-    if (!at->upgrade->drain || (listed && detail->pods.count == 0)) {
+    Cause why = describe_drain(at, node, detail);
+    if (!why.reason) {
         signal_node(at, plan, progress, node);
         return;
     }
-    Cause why = listed ? drain_explain(&detail->pods)
-                       : cause("Draining", "%s", text_or(detail->list_failure, "it is not cordoned yet"));
     if (at->now >= progress->since + at->upgrade->drain_timeout) {
         fail_node(
             at, plan, progress,
@@ -181,13 +197,7 @@ static Cause reason_to_hold(const Situation *at, Plan *plan, const Node *next) {
         look_again(plan, opens);
         return cause("OutsideWindow", "the next node starts at %s", time_format(opens));
     }
-    if (next->control_plane && !at->upgrade->force)
-        VEC_EACH(other, &at->nodes)
-            if (other->control_plane && (other->ready ? node_unready(other) != NULL : other->down) &&
-                !text_equal(other->name, next->name))
-                return cause("ControlPlaneNotReady", "%s waits, as %s is not Ready on %s; repair it, or set spec.force",
-                             next->name, node_unready(other), other->name);
-    return (Cause){0};
+    return check_peers(at, next);
 }
 
 static void start_node(const Situation *at, Plan *plan, const Node *node) {

@@ -86,6 +86,7 @@ static void add_report(Pass *pass, const Upgrade *upgrade, Report report) {
     action->always = true;
 }
 
+/* The turn may end during a slow fetch, so the trigger is left to a pass that has looked again. */
 static int install_script(Pass *pass, void *params, Error *err) {
     const Upgrade *upgrade = params;
     Script script;
@@ -96,7 +97,10 @@ static int install_script(Pass *pass, void *params, Error *err) {
         add_report(pass, upgrade, (Report){SCRIPT_MISSING, arena_printf("the agent has no script: %s", err->text)});
     if (r == -ENOTCONN) /* only an edit of the upgrade can help */
         pass_give_up(pass);
-    return r < 0 ? error_wrap(err, r, "ClusterUpgrade %s", upgrade->name) : 0;
+    if (r < 0)
+        return error_wrap(err, r, "ClusterUpgrade %s", upgrade->name);
+    pass_requeue(pass, 0);
+    return ACTION_STOP;
 }
 
 static void note_trigger(const Upgrade *upgrade) {

@@ -1,5 +1,6 @@
 /* The agent under its shipped role, with the shipped runner. The tests start the runner where systemd would. */
 #include "nodes.h"
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 UPGRADED_SUITE(agent);
@@ -126,6 +127,76 @@ Test(agent, the_script_comes_from_the_cloud_and_with_no_source_only_the_agent_co
     Exchanges asked = mock_requests(cloud, "GET", CLOUD_NODES "/id-1/upgrade/kubernetes");
     cr_assert_eq(asked.count, 1);
     cr_expect_str_eq(asked.items->query, "version=1.34.3");
+}
+
+static MockReply serve_prepared(UNUSED const Exchange *request, void *reply) {
+    return *(MockReply *)reply;
+}
+
+static void prepare_reply(Mock *cloud, MockReply *slot, MockReply reply) {
+    LOCK(mock_mutex(cloud));
+    *slot = reply;
+}
+
+Test(agent, a_bad_answer_of_the_cloud_is_reported_and_never_becomes_the_script) {
+    static char oversized[(1 << 20) + 2];
+    static const struct {
+        MockReply reply;
+        const char *says;
+    } rows[] = {
+        {{.status = 503, .body = "<html>"}, "the cloud answered 503"},
+        {{.status = 401}, "check CONTAINERSHIP_CLOUD_CLUSTER_API_KEY"},
+        {{.status = 302, .headers = "Location: /elsewhere"}, "redirects are not followed"},
+        {{.status = 204}, "an empty script"},
+        {{.body = oversized}, "the limit of 1048576 bytes"},
+        {{.drop = true}, "no answer"},
+    };
+    static MockReply reply;
+    memset(oversized, '#', sizeof oversized - 1);
+    Mock *cloud = mock_start(serve_prepared, &reply);
+    node_create("w1", "");
+    upgrade_create("up", NEW, "id: one, " TURN_OF_W1);
+    ARRAY_EACH(row, rows) { /* an agent of its own for each, so that no back-off builds up */
+        prepare_reply(cloud, &reply, row->reply);
+        Process *agent = agent_start(NULL, cloud_environment(cloud));
+        EVENTUALLY(strstr(json_print(api_events("ClusterUpgrade", upgrade_key("up"), "ScriptMissing")), row->says),
+                   "no report says \"%s\"", row->says);
+        cr_expect_eq(mode_of(script_file(SCRIPT_NAME)) | mode_of(script_file("current")), 0, "%s", row->says);
+        cr_expect_eq(process_logged(agent, CLOUD_KEY), 0);
+        if (row + 1 < rows + COUNT(rows))
+            cr_assert_eq(process_stop(agent), 0);
+    }
+
+    prepare_reply(cloud, &reply, (MockReply){.body = oversized + 1});
+    await_trigger(true);
+    cr_expect(text_equal(content_of(script_file(SCRIPT_NAME)), oversized + 1), "a script at the limit is taken whole");
+    Exchanges asked = mock_requests(cloud, NULL, "*");
+    VEC_EACH(request, &asked) {
+        cr_expect_str_eq(request->path, CLOUD_NODES "/w1/upgrade/kubernetes");
+        cr_expect_str_eq(exchange_header(request, "Authorization"), "JWT " CLOUD_KEY);
+    }
+}
+
+static atomic_bool script_asked_for, script_released;
+
+static MockReply serve_when_released(UNUSED const Exchange *request, UNUSED void *context) {
+    script_asked_for = true;
+    for (Waiting waiting = waiting_begin(PATIENCE); !script_released && waiting_pause(&waiting);) {
+    }
+    return (MockReply){.body = "true"};
+}
+
+Test(agent, a_script_that_arrives_after_the_turn_has_ended_is_not_triggered) {
+    node_create("w1", "");
+    upgrade_create("up", NEW, "id: one, " TURN_OF_W1);
+    Process *agent = agent_start(NULL, cloud_environment(mock_start(serve_when_released, NULL)));
+    EVENTUALLY(script_asked_for, "the agent did not ask the cloud");
+    double wakes = daemon_metric(agent, "workqueue_adds_total");
+    api_delete("ClusterUpgrade", upgrade_key("up"));
+    EVENTUALLY(daemon_metric(agent, "workqueue_adds_total") > wakes, "the agent did not see the deletion");
+    script_released = true;
+    wait_until_idle(agent);
+    cr_expect_eq(process_logged(agent, "the host may now run"), 0);
 }
 
 Test(agent, authorized_keys_follow_the_users_once_their_crd_exists) {

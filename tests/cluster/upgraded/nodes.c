@@ -3,6 +3,8 @@
 void upgraded_setup(void) {
     cluster_setup();
     upgrades_install();
+    api_create("{apiVersion: v1, kind: Node, metadata: {name: " BYSTANDER ", labels: {" CONTROL_PLANE "}},"
+               " status: {nodeInfo: {kubeletVersion: " NEW "}}}");
 }
 
 void node_create(const char *name, const char *labels) {

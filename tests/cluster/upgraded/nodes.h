@@ -6,6 +6,8 @@
 #define OLD "v1.33.4"
 #define NEW "v1.34.3"
 #define CONTROL_PLANE "node-role.kubernetes.io/control-plane: ''"
+/* An unmanaged control plane Node at NEW that each test finds, so that the real server's version does not count. */
+#define BYSTANDER "bystander"
 
 void upgraded_setup(void);
 #define UPGRADED_SUITE(name) TestSuite(name, .init = upgraded_setup, .fini = cluster_teardown)

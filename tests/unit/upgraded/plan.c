@@ -176,3 +176,20 @@ Test(plan, a_halt_waits_for_the_workers_that_have_started) {
     step(object, sample_nodes("a b=" NEW " d"), NOW + 2, (NodeDetail){0});
     cr_expect_str_eq(outcome(object), "Failed/TooManyFailures a=Failed b=Success");
 }
+
+Test(plan, a_drained_control_plane_node_is_not_told_to_start_if_another_has_failed_meanwhile) {
+    cJSON *object = sample_object("drain: {timeoutSeconds: 60}");
+    step(object, sample_nodes("c1 c2 c3"), NOW, (NodeDetail){0});
+    Nodes nodes = sample_nodes("c1 c2 c3!");
+    nodes.items->unschedulable = true;
+    const NodeDetail drained = {.name = "c1", .pods_listed = true};
+    step(object, nodes, NOW + 1, drained);
+    cr_expect_str_eq(outcome(object), "InProgress/ControlPlaneNotReady");
+
+    cJSON *late = json_copy(object);
+    step(late, nodes, NOW + 60, drained);
+    cr_expect_str_eq(outcome(late), "Failed/ControlPlaneFailed c1=Failed");
+    nodes.items[2].ready = true;
+    step(object, nodes, NOW + 2, drained);
+    cr_expect_str_eq(outcome(object), "InProgress/Upgrading c1=InProgress");
+}

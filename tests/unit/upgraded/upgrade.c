@@ -84,6 +84,8 @@ Test(upgrade, skew_is_refused_unless_forced) {
         {"another major", "", "c1=v2.34.0", NULL, "skips a minor"},
         {"forced", "force: true", "c1=v1.32.0", NULL, NULL},
         {"the control plane is left behind", "", "c1 c2u w1", NULL, "worker w1 (" NEW ") would be ahead"},
+        {"one control plane node as a trial", "", "c1 c2u", NULL, NULL},
+        {"and a second step for it", "", "c1 c2u=v1.32.0", NULL, "c1 (" NEW ") and c2u (v1.32.0) would be over one"},
         {"the control plane went earlier", "", "c1u=v1.34.0 w1", NULL, NULL},
         {"a downgrade below a worker", "", "c1=v1.35.0 w1u=v1.35.0", NULL, "worker w1u (v1.35.0) would be ahead"},
         {"a downgrade of all", "", "c1=v1.35.0 w1=v1.35.0", NULL, NULL},
