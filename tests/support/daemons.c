@@ -82,14 +82,20 @@ double daemon_metric(Process *daemon, const char *series) {
     return sum_series(&lines, series);
 }
 
-/* How many passes an idle daemon has run, or -1 while it is not idle. */
-static double passes_if_idle(Process *daemon) {
+DaemonWork daemon_work(Process *daemon) {
     ARENA_SCOPE(scratch);
     Strings lines = scrape(daemon);
-    bool idle = sum_series(&lines, "watchbill_shards_ready") > 0 && sum_series(&lines, "watchbill_keys_pending") == 0 &&
-                sum_series(&lines, "workqueue_depth") == 0 &&
-                sum_series(&lines, "controller_runtime_active_workers") == 0;
-    return idle ? sum_series(&lines, "controller_runtime_reconcile_total") : -1;
+    bool busy = sum_series(&lines, "workqueue_depth") + sum_series(&lines, "controller_runtime_active_workers") > 0;
+    return (DaemonWork){.leading = sum_series(&lines, "watchbill_shards_ready") > 0,
+                        .busy = busy,
+                        .pending = busy || sum_series(&lines, "watchbill_keys_pending") > 0,
+                        .passes = sum_series(&lines, "controller_runtime_reconcile_total")};
+}
+
+/* How many passes an idle daemon has run, or -1 while it is not idle. */
+static double passes_if_idle(Process *daemon) {
+    DaemonWork work = daemon_work(daemon);
+    return work.leading && !work.pending ? work.passes : -1;
 }
 
 /* The last pass's own writes come back as events that may wake it once more, so look twice. */

@@ -34,6 +34,15 @@ int daemon_get(Process *daemon, const char *path, const char **body);
 /* The sum of a metric's series, or 0. Labels narrow it: "workqueue_depth", "workqueue_depth{name=\"tapp\"}". */
 double daemon_metric(Process *daemon, const char *series);
 
+/* One reading of its metrics. */
+typedef struct DaemonWork {
+    bool leading; /* with filled caches */
+    bool busy;    /* a pass runs, or is due */
+    bool pending; /* or is due within a second, or waits for a cache */
+    double passes;
+} DaemonWork;
+DaemonWork daemon_work(Process *daemon);
+
 /* Waits until the daemon leads, its caches are filled, and no key is queued, parked or running.
  * It cannot know of a change that is still on its way to the daemon: first wait for that change's effect. */
 void wait_until_idle(Process *daemon);

@@ -3,9 +3,13 @@
 #include "support/fixture.h"
 
 #include "base/file.h"
+#include "support/internal/fetch.h"
 #include "support/internal/run.h"
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <utlist.h>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -22,7 +26,7 @@ static Arena arena;
 static pthread_t test_thread;
 static const char *folder;
 static Ending *endings[END_MEMORY + 1];
-static bool ending;
+static bool ending, apart;
 
 void test_setup(void) {
     signal(SIGPIPE, SIG_IGN);
@@ -74,11 +78,41 @@ void test_fail(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (pthread_equal(pthread_self(), test_thread) && !ending)
+    if (pthread_equal(pthread_self(), test_thread) && !ending && !apart)
         cr_assert_fail("%s", message);
     ARENA_SCOPE(scratch);
     run_fail_late(message);
+    if (apart)
+        _exit(1);
     abort();
+}
+
+const char *test_apart(const char *name, void (*body)(void *context), void *context) {
+    const char *own_folder = test_path(name);
+    fetch_disconnect();
+    pid_t child = mkdir(own_folder, 0700) < 0 ? -1 : fork();
+    if (child < 0)
+        test_fail("cannot run a test in %s: %s", own_folder, strerror(errno));
+    if (child == 0) {
+        UNUSED static Ending *volatile inherited[COUNT(endings)]; /* the parent's to run, and no leak */
+        for (size_t i = 0; i < COUNT(endings); i++) {
+            inherited[i] = endings[i];
+            endings[i] = NULL;
+        }
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        alarm(10 * PATIENCE / SECOND);
+        apart = true;
+        folder = own_folder;
+        body(context);
+        test_teardown();
+        _exit(0);
+    }
+    int status = 0;
+    char *failure;
+    waitpid(child, &status, 0);
+    if (file_read(arena_printf("%s/teardown.failure", own_folder), 1 << 20, &failure, NULL, NULL) >= 0)
+        return failure;
+    return status == 0 ? NULL : arena_printf("its process ended with the wait status %#x\n", (unsigned)status);
 }
 
 Waiting waiting_begin(uint64_t limit) {

@@ -20,6 +20,10 @@ const char *test_file(const char *name, const char *format, ...) PRINTF(2, 3);
 /* Ends the test as failed. Any thread may call it. */
 void test_fail(const char *format, ...) PRINTF(1, 2) __attribute__((noreturn));
 
+/* Runs `body` in a child process, as a test of its own whose folder is test_path(name). Returns NULL, or why it
+ * failed. The caller must have started no thread, and the body must not use cr_assert. */
+const char *test_apart(const char *name, void (*body)(void *context), void *context);
+
 /* Clean-up runs stage by stage, and within a stage the latest first. */
 typedef enum EndStage { END_FAULTS, END_PROCESSES, END_SERVERS, END_MEMORY } EndStage;
 void test_at_end(EndStage stage, void (*run)(void *context), void *context);

@@ -28,7 +28,8 @@ struct Proxy {
 static bool rule_matches(const Rule *rule, const Exchange *request) {
     const char *text = rule->fault.containing;
     return !rule->lifted && exchange_matches(request, rule->fault.method, rule->fault.path) &&
-           (!text || strstr(request->query, text) || strstr(request->body, text));
+           (!text || strstr(request->query, text) || strstr(request->body, text)) &&
+           (!rule->fault.when || rule->fault.when(request, rule->fault.context));
 }
 
 static const Rule *choose_rule(Proxy *proxy, const Exchange *request) {

@@ -22,11 +22,13 @@ void proxy_assert_no_writes(Proxy *proxy);
 
 /* Runs on the request's own thread, with a scratch arena, and may block. It must not use cr_assert. */
 typedef void ProxyHook(const Exchange *request, void *context);
+typedef bool ProxyFilter(const Exchange *request, void *context);
 
 typedef struct Fault {
     /* Which requests. Counting starts when the fault is added. Of several faults, the oldest applies. */
     const char *method, *path;
     const char *containing; /* text in the query or the body */
+    ProxyFilter *when;      /* asked once about each request that matches so far, one at a time */
     int nth;                /* the first match to strike, from 1 */
     int times;              /* how many to strike; 0 is one if `nth` is set, and otherwise all */
 
@@ -40,7 +42,7 @@ typedef struct Fault {
     int status;        /* answer with this instead of forwarding */
     const char *reply; /* its body; by default a Status with the usual reason */
     int retry_after;   /* seconds */
-    void *context;     /* for the hooks */
+    void *context;     /* for the filter and the hooks */
 } Fault;
 
 typedef struct Rule Rule;

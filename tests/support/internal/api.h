@@ -23,4 +23,7 @@ void discovery_refresh(void);
 
 /* Takes etcd back to what it held when this was first called, apart from CRDs. */
 void etcd_reset(void);
+/* All that etcd holds, and the way back to it, apart from CRDs. */
+cJSON *etcd_save(void);
+void etcd_restore(const cJSON *saved);
 void etcd_compact(void);

@@ -89,9 +89,13 @@ static void await_caches(const Revisions *revisions) {
     }
 }
 
-static void restore(const cJSON *baseline) {
+cJSON *etcd_save(void) {
+    return read_registry(false);
+}
+
+void etcd_restore(const cJSON *saved) {
     Revisions revisions = {0};
-    const cJSON *wanted = json_first(baseline), *found = json_first(read_registry(true));
+    const cJSON *wanted = json_first(saved), *found = json_first(read_registry(true));
     while (wanted || found) {
         int order = !wanted ? 1 : !found ? -1 : strcmp(key_of(wanted), key_of(found));
         if (order > 0 && !is_kept(found))
@@ -123,11 +127,11 @@ void etcd_reset(void) {
     char *text;
     size_t size;
     if (file_read(path, INT32_MAX, &text, &size, NULL) >= 0) {
-        restore(json_from((JsonText){text, size}));
+        etcd_restore(json_from((JsonText){text, size}));
         return;
     }
     await_own_objects();
-    text = json_print(read_registry(false));
+    text = json_print(etcd_save());
     Error err;
     if (file_write(path, text, strlen(text), 0600, &err) < 0)
         test_fail("%s", err.text);

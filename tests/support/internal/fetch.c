@@ -26,6 +26,12 @@ CURL *fetch_handle(const char *method, const char *url, const char *ca_file, Buf
     return curl;
 }
 
+void fetch_disconnect(void) {
+    LOCK(&mutex);
+    curl_share_cleanup(connections);
+    connections = NULL;
+}
+
 int fetch(Fetch request, const char **reply) {
     LOCK(&mutex);
     if (!connections) {

@@ -15,6 +15,9 @@ typedef struct Fetch {
 /* Any thread. Returns the status, or 0 with the cause as the reply. The reply is in the current arena. */
 int fetch(Fetch request, const char **reply);
 
+/* Closes the connections that stay open, as a process must before it forks a child that makes requests. */
+void fetch_disconnect(void);
+
 /* A handle for loopback: HTTP/1.1 and no proxy, with the body appended to `body`. */
 CURL *fetch_handle(const char *method, const char *url, const char *ca_file, Buf *body);
 /* A libcurl callback that appends to a Buf. */

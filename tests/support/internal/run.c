@@ -47,6 +47,10 @@ static int remove_entry(const char *path, UNUSED const struct stat *status, UNUS
     return 0;
 }
 
+void run_remove_folder(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
 /* Prints the end of each of the test's files that match, and then removes it, so none is printed twice. */
 static bool print_files(const struct criterion_test *test, const char *pattern) {
     AUTO(globfree) glob_t found = {0};
@@ -101,5 +105,5 @@ ReportHook(POST_ALL)(struct criterion_global_stats *stats) {
     if (getenv("WATCHBILL_TEST_KEEP"))
         fprintf(stderr, "The tests' files are in %s\n", run_folder());
     else
-        nftw(run_folder(), remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        run_remove_folder(run_folder());
 }

@@ -9,6 +9,7 @@ const char *run_folder(void);
 const char *run_owner(void);
 /* Makes the current test's folder, and returns its path in the current arena. */
 const char *run_make_test_folder(void);
+void run_remove_folder(const char *path);
 /* Fails the test from its teardown, where Criterion would only warn. */
 void run_fail_late(const char *why);
 
