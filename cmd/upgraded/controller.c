@@ -139,18 +139,22 @@ static void add_drains(Pass *pass, const Item *item) {
     }
 }
 
-/* By what was on record when the pass began. Returns whether there were any. */
+static bool has_turn(const Progress *progress, const Entry *node) {
+    const NodeProgress *found = progress_find(progress, node->name);
+    return found && node_active(found);
+}
+
+/* By what was on record when the pass began. Returns whether any is lifted now, or will be by the next pass. */
 static bool lift_cordons(Pass *pass, const Item *running) {
     Entries nodes = observe_cordoned(pass->view);
-    bool lifted = false;
+    bool ending = false;
     VEC_EACH(node, &nodes) {
-        const NodeProgress *progress = running ? progress_find(&running->situation.progress, (*node)->name) : NULL;
-        if (progress && node_active(progress))
-            continue;
-        add_cordon(pass, *node, NULL);
-        lifted = true;
+        bool needed = running && has_turn(&running->situation.progress, *node);
+        if (!needed)
+            add_cordon(pass, *node, NULL);
+        ending |= !needed || !has_turn(&running->plan.progress, *node);
     }
-    return lifted;
+    return ending;
 }
 
 /* Old upgrades are many and can be large, so they are passed over without being parsed. */
