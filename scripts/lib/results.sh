@@ -56,4 +56,16 @@ count_log() {
     done <"$1"
 }
 
+# print_fault_counts FILE: a line for each scenario in the fault harness's log, and the sums.
+print_fault_counts() {
+    sort "$1" | awk -F '\t' '
+        function show(name) {
+            printf "%-22s %6d %6d %6d %6d\n", name, n[name, "cases"], n[name, "passed"], n[name, "missed"], n[name, "failed"]
+        }
+        BEGIN { printf "%-22s %6s %6s %6s %6s\n", "fault scenario", "cases", "passed", "missed", "failed" }
+        { name = $1 " " $2; count = $3 == "cases" ? $4 : 1; n[name, $3] += count; n["in all", $3] += count }
+        name != last { if (last) show(last); last = name }
+        END { if (last) show(last); show("in all") }'
+}
+
 print_counts() { echo "$PASSED passed, $FAILED failed, $SKIPPED skipped"; }

@@ -1,0 +1,1 @@
+target_sources(${target} PRIVATE cluster/registryd/ecr_mock.c)
