@@ -115,7 +115,7 @@ static int build_patch(UNUSED Pass *pass, void *params, KubeRequest *request, UN
 /* Only an update that was given its share of the budget may turn into a delete. */
 static int finish_patch(Pass *pass, void *params, int result, const KubeReply *reply, Error *err) {
     PodChange *change = params;
-    if (result == KUBE_INVALID && step_disrupts(&change->step))
+    if ((result == KUBE_INVALID || result == KUBE_FORBIDDEN) && step_disrupts(&change->step))
         return give_up_in_place(pass, change, err->text);
     if (result >= 0)
         work_tally(change->work, DEED_UPDATE, arena_printf("Instance: %s", change->pod->name));

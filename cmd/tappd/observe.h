@@ -35,8 +35,7 @@ int observe_inherited_pods(Pass *pass, App *app, Error *err);
 /* Has the server check each template for which the plan would disrupt a pod. A refused one gets a problem.
  * Returns whether any was refused. */
 bool observe_refused_templates(Pass *pass, App *app);
-/* The same for each claim that a recreated pod would need and lacks. The pods that lack a refused one get an obstacle.
- */
+/* The same for the claims that recreated pods would need. The pods that lack a refused one get an obstacle. */
 bool observe_refused_claims(Pass *pass, App *app);
 /* Whether a write failed for want of room in a quota. */
 bool exceeds_quota(int result, const Error *err);

@@ -57,6 +57,15 @@ Test(updates, an_injected_sidecar_keeps_its_image) {
     cr_expect(api_matches("Pod", "web-0", "{spec: {containers: [{image: 'mesh:1'}, {image: 'nginx:2'}]}}"));
 }
 
+Test(updates, a_pod_whose_images_a_policy_protects_is_recreated_and_not_left_out_of_service) {
+    start_web(1, WEB);
+    const char *uid = uid_of("web-0");
+    proxy_fault(proxy, .method = "PATCH", .path = "*/pods/web-0", .status = 403);
+    edit_web("template: " TEMPLATE("image: 'nginx:2'"));
+    await_successor("web-0", uid);
+    cr_expect_str_eq(image_of("web-0"), "nginx:2");
+}
+
 Test(updates, metadata_follows_the_template_and_the_pods_stay_ready) {
     start_web(2, "selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web, old: x}, annotations:"
                  " {old: x, tkestack.io/portmapping: a}}, spec: {containers: [{name: app, image: a}]}}");
