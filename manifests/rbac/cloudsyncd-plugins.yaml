@@ -26,3 +26,7 @@ subjects:
   - kind: ServiceAccount
     name: watchbill-cloudsyncd
     namespace: watchbill-system
+  # Its account in manifests/supervised, which all daemons share.
+  - kind: ServiceAccount
+    name: watchbilld
+    namespace: watchbill-system

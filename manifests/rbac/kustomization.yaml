@@ -5,5 +5,6 @@ resources:
   - registryd.yaml
   - tappd.yaml
   - upgraded.yaml
+  - cloudsyncd.yaml
   - kcpd.yaml
   - onecloudd.yaml

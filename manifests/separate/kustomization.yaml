@@ -5,6 +5,7 @@ resources:
   - registryd.yaml
   - tappd.yaml
   - upgraded.yaml
+  - cloudsyncd.yaml
   - kcpd.yaml
   - onecloudd.yaml
 components:

@@ -5,7 +5,7 @@
 CLUSTER_SUITE(kustomizations);
 
 static const char *const ways[] = {"supervised", "separate"};
-static const char *const daemons[] = {"registryd", "tappd", "upgraded", "kcpd", "onecloudd"};
+static const char *const daemons[] = {"registryd", "tappd", "upgraded", "cloudsyncd", "kcpd", "onecloudd"};
 
 static const char *shipped(const char *name) {
     return arena_printf(SOURCE_DIR "/manifests/%s", name);
@@ -106,4 +106,20 @@ Test(kustomizations, watchbilld_is_told_of_each_controller_that_is_left_out) {
     const cJSON *rest = render_without("supervised", "manifests/without/tappd, manifests/without/upgraded");
     cr_expect_str_eq(json_print(json_get(container_of(find(rest, "Deployment", "watchbilld")), "args")),
                      "[\"--controllers=*\",\"--controllers=-tappd\",\"--controllers=-upgraded\"]");
+}
+
+static bool may_bind_roles(const char *account) {
+    const char *user = arena_printf("--as=system:serviceaccount:watchbill-system:%s", account);
+    return process_wait(kubectl_start(ARGS("auth", "can-i", "create", "clusterrolebindings", user))) == 0;
+}
+
+Test(kustomizations, the_right_to_install_plugins_is_a_step_of_its_own_in_either_way) {
+    static const char *const accounts[] = {"watchbilld", "watchbill-cloudsyncd"};
+    ARRAY_EACH(way, ways)
+        kubectl("apply", "-k", shipped(*way));
+    ARRAY_EACH(account, accounts)
+        cr_expect_not(may_bind_roles(*account), "%s", *account);
+    api_apply_file("manifests/rbac/cloudsyncd-plugins.yaml");
+    ARRAY_EACH(account, accounts)
+        EVENTUALLY(may_bind_roles(*account), "%s cannot install plugins", *account);
 }
