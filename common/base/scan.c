@@ -258,6 +258,24 @@ JsonText scan_path(JsonText object, const char *path) {
     return object;
 }
 
+/* The text from the start of a member's value to the end of `object`. */
+static JsonText find_member_start(JsonText object, const char *key, size_t size) {
+    ScanCursor cursor = scan_enter(object);
+    while (cursor.in_object && take_key(&cursor)) {
+        if (string_is(cursor.key, key, size))
+            return (JsonText){cursor.next, (size_t)(cursor.end - cursor.next)};
+        if (!take_value(&cursor, &cursor.value) || !take_byte(&cursor, ','))
+            break;
+    }
+    return (JsonText){0};
+}
+
+JsonText scan_peek(JsonText object, const char *path) {
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
+        object = find_member_start(object, path, (size_t)(dot - path));
+    return scan_path(object, path);
+}
+
 bool scan_present(JsonText value) {
     value = trim(value);
     return value.size > 0 && !is_word(value, "null");

@@ -30,6 +30,8 @@ bool scan_next(ScanCursor *cursor);
 JsonText scan_member(JsonText object, const char *key);
 /* Follows a path such as "metadata.name". */
 JsonText scan_path(JsonText object, const char *path);
+/* The same, but it reads no further than the value, so it does not notice that an object on the way never ends. */
+JsonText scan_peek(JsonText object, const char *path);
 
 /* Present, and not null. */
 bool scan_present(JsonText value);

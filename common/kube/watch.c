@@ -98,10 +98,16 @@ static void advance_to(Watch *watch, const char *version) {
         watch->handler.progress(watch->handler.context, version);
 }
 
+static bool is_wanted(const Watch *watch, JsonText text, const char *namespace_path) {
+    const WatchHandler *handler = &watch->handler;
+    return !handler->wants || handler->wants(handler->context, scan_string(scan_peek(text, namespace_path)));
+}
+
 static int on_item(void *context, JsonText item, UNUSED Error *err) {
     const Watch *watch = context;
     ARENA_SCOPE(scratch);
-    watch->handler.object(watch->handler.context, item, false);
+    if (is_wanted(watch, item, "metadata.namespace"))
+        watch->handler.object(watch->handler.context, item, false);
     return 0;
 }
 
@@ -159,16 +165,19 @@ static void request_page(Watch *watch, const char *token, bool paged) {
 static int on_event(void *context, JsonText line, Error *err) {
     Watch *watch = context;
     ARENA_SCOPE(scratch);
-    JsonText type = scan_member(line, "type"), object = scan_member(line, "object");
+    JsonText type = scan_member(line, "type");
     if (scan_is(type, "ERROR"))
-        return kube_status_error((int)scan_int(scan_member(object, "code"), 500), object, err);
-    const char *version = scan_string(scan_path(object, "metadata.resourceVersion"));
+        return kube_status_error((int)scan_int(scan_path(line, "object.code"), 500), scan_member(line, "object"), err);
+    const char *version = scan_string(scan_peek(line, "object.metadata.resourceVersion"));
     bool deleted = scan_is(type, "DELETED"), bookmark = scan_is(type, "BOOKMARK");
-    if (text_empty(version) || !(deleted || bookmark || scan_is(type, "ADDED") || scan_is(type, "MODIFIED")))
+    bool known = deleted || bookmark || scan_is(type, "ADDED") || scan_is(type, "MODIFIED");
+    bool shown = !bookmark && is_wanted(watch, line, "object.metadata.namespace");
+    JsonText object = shown ? scan_member(line, "object") : (JsonText){0};
+    if (text_empty(version) || !known || (shown && !object.start))
         return error_set(err, -EBADMSG, "the stream holds something that is not a watch event");
     watch->heard = true;
     watch->stale_since = 0;
-    if (!bookmark)
+    if (shown)
         watch->handler.object(watch->handler.context, object, deleted);
     advance_to(watch, version);
     return 0;

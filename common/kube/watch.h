@@ -28,6 +28,8 @@ typedef struct WatchHandler {
     /* A try failed; another follows. */
     void (*failed)(void *context, int result, const Error *err);
     void *context;
+    /* Whether to show a namespace's objects. Others are dropped once their namespace has been read. */
+    bool (*wants)(void *context, const char *namespace);
 } WatchHandler;
 
 /* Copies both structs, but their strings must outlive the watch. */

@@ -29,12 +29,14 @@ static void announce(const Informer *informer, const Stored *before, const Store
     }
 }
 
+static bool on_namespace(void *context, const char *namespace) {
+    return covers(context, namespace);
+}
+
 static void on_object(void *context, JsonText object, bool deleted) {
     Informer *informer = context;
     Metadata metadata = metadata_scan(object);
     const char *namespace = scan_string(metadata.namespace);
-    if (!covers(informer, namespace))
-        return;
     Stored *after = deleted ? NULL : stored_new(informer->spec, object, &metadata);
     Stored *before = after ? cache_put(informer->cache, after)
                            : cache_remove(informer->cache, namespace, scan_string(metadata.name));
@@ -116,7 +118,8 @@ void informer_cover(Informer *informer, Kube *kube, ShardSet shards) {
                                                       .list_ended = on_list_ended,
                                                       .progress = on_progress,
                                                       .failed = on_failed,
-                                                      .context = informer});
+                                                      .context = informer,
+                                                      .wants = informer->shards > 1 ? on_namespace : NULL});
 }
 
 static bool is_uncovered(const Stored *stored, void *informer) {

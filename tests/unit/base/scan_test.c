@@ -18,6 +18,20 @@ Test(scan, finds_members_past_strings_that_look_like_structure) {
         cr_expect_not(scan_present(scan_path(text, *path)), "%s", *path);
 }
 
+Test(scan, a_peek_finds_what_a_path_does_without_reading_on) {
+    ARENA_SCOPE(arena);
+    JsonText text = sample_text(event);
+    static const char *const paths[] = {"metadata.name", "decoy.path",  "decoy.list", "count",        "count.x",
+                                        "decoy.list.0",  "decoy.count", "name.x",     "metadata.none"};
+    ARRAY_EACH(path, paths) {
+        JsonText peeked = scan_peek(text, *path), found = scan_path(text, *path);
+        cr_expect(peeked.start == found.start && peeked.size == found.size, "%s", *path);
+    }
+    JsonText unfinished = sample_text("{'a': {'b': {'c': 'd', 'e': [");
+    expect_text(scan_string(scan_peek(unfinished, "a.b.c")), "d", "before the break");
+    cr_expect_not(scan_present(scan_peek(unfinished, "a.b.e")));
+}
+
 Test(scan, walks_the_elements_of_an_array) {
     ARENA_SCOPE(arena);
     Strings seen = {0};
