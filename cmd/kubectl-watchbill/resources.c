@@ -15,7 +15,7 @@ const Resource resources[RESOURCE_COUNT] = {
      .pause_field = "spec.updateStrategy.paused"},
     {&kind_cluster_upgrade, "upgraded", judge_cluster_upgrade, CAN_FOLLOW | CAN_PAUSE, "cup", HOME_NAMESPACE,
      .pause_field = "spec.paused"},
-    {&kind_plugin, "cloudsyncd", judge_ready, .home = HOME_NAMESPACE},
+    {&kind_plugin, "cloudsyncd", judge_ready, .short_names = "plgn", .home = HOME_NAMESPACE},
     {&control_plane, "kcpd", judge_control_plane, CAN_FOLLOW | CAN_PAUSE, "kcp",
      .pause_annotation = CLUSTER_API_PAUSED},
     {&onecloud, "onecloudd", judge_onecloud, CAN_FOLLOW, "onecloud oc"},

@@ -1,1 +1,1 @@
-add_dependencies(${target} registryd tappd upgraded)
+add_dependencies(${target} registryd tappd upgraded kcpd onecloudd standin_kubelet)
