@@ -16,6 +16,7 @@ GAUGE(max_workers, "controller_runtime_max_concurrent_reconciles", "The value of
 GAUGE(keys_pending, "watchbill_keys_pending", "Keys that run, are due within a second, or wait for a cache.",
       "controller");
 GAUGE(shards_ready, "watchbill_shards_ready", "Shards that this replica leads with filled caches.", NULL);
+GAUGE(ready, "watchbill_ready", "Whether /readyz passes.", NULL);
 GAUGE(able, "watchbill_able", "Whether the daemon campaigns for its Leases.", NULL);
 GAUGE(cached, "watchbill_cache_objects", "Objects in the caches.", "kind");
 GAUGE(stale, "watchbill_watch_stale_seconds", "How long a watch has not been following the server.", "kind");
@@ -132,6 +133,8 @@ static void collect_on_loop(void *context) {
         collect_kind(runtime, (*informer)->spec->kind->name);
     metric_set(&shards_ready, NULL, __builtin_popcountll(runtime->ready));
     metric_set(&able, NULL, runtime->standing.able);
+    AUTO(buf_release) Buf why = {0};
+    metric_set(&ready, NULL, health_describe(context, &why));
 }
 
 void health_collect(void *context) {
