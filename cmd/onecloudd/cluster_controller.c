@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "expiry.h"
 #include "kube/conditions.h"
 #include "model/names.h"
 #include "model/spec.h"
@@ -109,6 +110,7 @@ static int reconcile(Pass *pass, Error *err) {
     const Entry *entry = view_get(pass->view, &watch_clusters, pass->namespace, pass->name);
     if (!entry || entry->deleted) {
         memory_forget(cluster_controller.name, pass->namespace, pass->name);
+        expiry_publish(pass->shard, pass->namespace, pass->name, NULL);
         return 0;
     }
     Observed *observed = arena_alloc(sizeof *observed);
@@ -117,6 +119,7 @@ static int reconcile(Pass *pass, Error *err) {
                               : error_set(err, -EINVAL, "it is nested too deeply");
     if (r < 0)
         return r;
+    expiry_publish(pass->shard, pass->namespace, pass->name, observed->secrets);
 
     const Plan *plan = plan_platform(observed);
 
@@ -174,5 +177,6 @@ const ControllerSpec cluster_controller = {
     .name = "onecloudcluster",
     .triggers = triggers,
     .reconcile = reconcile,
+    .stopped = expiry_withdraw,
     .max_backoff = RESYNC,
 };

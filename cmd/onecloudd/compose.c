@@ -141,9 +141,20 @@ static int write_files(const Options *options, const Model *model, const Compone
     return r;
 }
 
+/* A password that the file lacks would be a new one, and setting it would lock the component out. */
+static int check_logins(const Options *options, const Component *owner, Error *err) {
+    static const char *const logins[][2] = {{"db.password", "sql_connection"}, {"password", "admin_password"}};
+    const cJSON *found = owner ? accounts_in_file(read_config_file(options, owner->row)) : NULL;
+    ARRAY_EACH(login, logins)
+        if (owner && json_get(owner->account, (*login)[0]) && text_empty(json_string(found, (*login)[0])))
+            return error_set(err, -EINVAL, "%s has no password in %s; add it, or delete the file",
+                             config_path(options, owner->row), (*login)[1]);
+    return 0;
+}
+
 static int step_init(const Options *options, Site *site, const Component *component, Error *err) {
     const cJSON *account = component->account;
-    int r = write_files(options, site->model, component, err);
+    int r = write_files(options, site->model, component, err) ?: check_logins(options, component->login_owner, err);
     if (r == 0 && json_get(account, "db"))
         r = mysql_ensure(site, json_get(account, "db"), json_string(account, "secondDatabase"), PASSWORD_SET, err);
     if (r == 0 && json_get(account, "username"))

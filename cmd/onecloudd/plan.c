@@ -342,7 +342,7 @@ static void keep_unjudged_holds(Planner *planner) {
     Plan *plan = planner->plan;
     JSON_EACH(entry, planner->partial ? json_get(planner->observed->cluster, "status.takeOver.held") : NULL) {
         const char *object = json_string(entry, "object");
-        bool judged = json_find(plan->held, "object", object);
+        bool judged = json_find(plan->held, "object", object) || plan_approves(plan, object);
         VEC_EACH(edit, &plan->edits)
             judged |= text_equal(object, arena_printf("%s/%s", edit->kind->name, edit->name));
         if (!judged)

@@ -55,6 +55,8 @@ Plan *plan_platform(const Observed *observed);
 void plan_foundation(Plan *plan);
 /* Whether a change of an existing object must wait for approval. `wanted` is any text that stands for the goal. */
 bool plan_holds(Plan *plan, const Kind *kind, const char *name, const char *wanted, const char *change);
+/* `object` is Kind/name. */
+bool plan_approves(const Plan *plan, const char *object);
 /* The edit that creates `after`, or turns `live` into it. */
 Edit edit_towards(const Kind *kind, const cJSON *live, const cJSON *after);
 /* A short digest. */

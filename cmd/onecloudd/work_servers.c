@@ -132,12 +132,21 @@ static int restart_reader(Work *work, const char *name, const char *cause, Error
                      NULL, err);
 }
 
+/* Notes that the workload is of our making. One that was taken over restarts nobody, whatever Keystone lacks. */
+static void note_installation(Work *work, const Component *component) {
+    JSON_EACH(entry, json_get(component->row, "register"))
+        if (json_get(entry, "readAtStartBy") &&
+            !observed_text(work->plan->observed, component->kind, component->object).start)
+            site_note(&work->site, "maintained.installed", component->name, cJSON_CreateTrue());
+}
+
 static int register_services(const Task *task, Error *err) {
+    bool installed = json_member(json_get(task->work->site.status, "maintained.installed"), task->component->name);
     int r = 0;
     JSON_EACH(entry, json_get(task->component->row, "register")) {
         bool created = false;
         r = r ?: identity_register_entry(&task->work->site, task->component, entry, &created, err);
-        if (created && (r == 0 || r == -ENODATA) && json_get(entry, "readAtStartBy"))
+        if (created && installed && (r == 0 || r == -ENODATA) && json_get(entry, "readAtStartBy"))
             r = restart_reader(task->work, json_string(entry, "readAtStartBy"), json_string(entry, "name"), err) ?: r;
     }
     return r;
@@ -149,6 +158,7 @@ int work_register(UNUSED Pass *pass, void *params, Error *err) {
     const Component *component = task->component;
     const cJSON *phases = json_get(component->row, "phases"), *probe = json_get(component->row, "probe");
     ARENA_SCOPE(scratch);
+    note_installation(work, component);
     if ((!phases && !json_get(component->row, "register")) || !keystone_is_up(work))
         return ACTION_SKIP;
     Step step;

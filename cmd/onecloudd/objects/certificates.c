@@ -41,6 +41,12 @@ void secret_set_value(cJSON *secret, const char *key, const char *value) {
     json_set_member(json_ensure_object(secret, "data"), key, cJSON_CreateString(base64_encode(value, strlen(value))));
 }
 
+int64_t certificate_end(const cJSON *secret, const char *key) {
+    const char *certificate = secret_value(secret, key);
+    CertificateInfo info;
+    return certificate && certificate_inspect(certificate, &info, NULL) == 0 ? info.not_after : 0;
+}
+
 static CertificatePair pair_in(const cJSON *secret, const char *stem) {
     return (CertificatePair){secret_value(secret, arena_printf("%s.crt", stem)),
                              secret_value(secret, arena_printf("%s.key", stem))};
@@ -115,7 +121,20 @@ static const char *list_names(const Strings *names, const Strings *addresses) {
     return strings_join(&all, ", ");
 }
 
-/* Why a Secret's leaf must be issued, or NULL. The text changes when it becomes urgent, which ends a hold. */
+/* NULL unless it ends soon. The text changes when it becomes urgent, which ends a hold. */
+static const char *reason_of_age(const CertificateView *view, const char *what, int64_t end) {
+    if (!end || end - view->now >= RENEW_AHEAD)
+        return NULL;
+    return arena_printf("its %s ends %s%s", what, time_format(end),
+                        end - view->now < URGENT_AHEAD ? ", within a week" : "");
+}
+
+/* Why the CA whose key is in a Secret must be reissued, or NULL. */
+static const char *reason_to_extend(const CertificateView *view, int secret) {
+    return reason_of_age(view, "CA", certificate_end(view->secrets[secret], "ca.crt"));
+}
+
+/* Why a Secret's leaf must be issued, or NULL. */
 static const char *reason_to_issue(const CertificateView *view, int secret) {
     if (!view->secrets[secret])
         return "it is missing";
@@ -123,11 +142,9 @@ static const char *reason_to_issue(const CertificateView *view, int secret) {
     CertificateInfo info;
     if (!leaf.certificate || !leaf.key || certificate_inspect(leaf.certificate, &info, NULL) < 0)
         return "its certificate is damaged";
-    if (info.not_after - view->now < RENEW_AHEAD)
-        return arena_printf("its certificate ends %s%s", time_format(info.not_after),
-                            info.not_after - view->now < URGENT_AHEAD ? ", within a week" : "");
-    if (secret != SECRET_SERVICE || spec_check_endpoint(view->model->input.spec, NULL) < 0)
-        return NULL;
+    const char *aged = reason_of_age(view, "certificate", info.not_after);
+    if (aged || secret != SECRET_SERVICE || spec_check_endpoint(view->model->input.spec, NULL) < 0)
+        return aged;
     CertificateSpec spec = recipe(view, secret);
     const char *names = list_names(&spec.dns_names, &spec.ip_addresses);
     return text_equal(names, list_names(&info.dns_names, &info.ip_addresses))
@@ -136,7 +153,7 @@ static const char *reason_to_issue(const CertificateView *view, int secret) {
 }
 
 static CertificateNeed need_of_service(const CertificateView *view) {
-    const char *why = reason_to_issue(view, SECRET_SERVICE);
+    const char *why = reason_to_issue(view, SECRET_SERVICE) ?: reason_to_extend(view, SECRET_SERVICE);
     CertificatePair ca = issuer_of(view, SECRET_SERVICE);
     if (why && view->secrets[SECRET_SERVICE] && !is_whole(&ca))
         return (CertificateNeed){
@@ -153,7 +170,8 @@ static CertificateNeed need_of_etcd_ca(const CertificateView *view) {
     for (int leaf = SECRET_ETCD_SERVER; leaf < SECRET_COUNT && !view->secrets[SECRET_ETCD_CA]; leaf++)
         if (reason_to_issue(view, leaf))
             return (CertificateNeed){CERTIFICATE_ISSUE, "etcd's certificates need an issuer"};
-    return (CertificateNeed){0};
+    const char *why = reason_to_extend(view, SECRET_ETCD_CA);
+    return (CertificateNeed){why ? CERTIFICATE_ISSUE : CERTIFICATE_KEEP, why};
 }
 
 static CertificateNeed need_of_etcd_leaf(const CertificateView *view, int secret) {
@@ -189,8 +207,10 @@ CertificateNeed certificate_need(const CertificateView *view, int secret) {
 }
 
 static int make_ca(const CertificateView *view, cJSON *secret, CertificatePair *ca, Error *err) {
-    CertificateSpec spec = {
-        .common_name = "onecloud", .not_before = view->now - CLOCK_SKEW, .not_after = view->now + CA_LIFE};
+    CertificateSpec spec = {.common_name = "onecloud",
+                            .not_before = view->now - CLOCK_SKEW,
+                            .not_after = view->now + CA_LIFE,
+                            .key = ca->key};
     int r = certificate_make_ca(&spec, ca, err);
     if (r == 0)
         store_pair(secret, "ca", ca);
@@ -231,7 +251,7 @@ int certificate_secret_make(const CertificateView *view, int index, CertificateS
     cJSON *secret = *out =
         json_copy(live) ?: render_owned(view->model, &kind_secret, certificate_secret_name(view->model->prefix, index));
     CertificatePair ca = issuer_of(view, index);
-    int r = !live && index <= SECRET_ETCD_CA ? make_ca(view, secret, &ca, err) : 0;
+    int r = index <= SECRET_ETCD_CA && (!live || reason_to_extend(view, index)) ? make_ca(view, secret, &ca, err) : 0;
     if (r < 0 || index == SECRET_ETCD_CA)
         return r;
     if (!ca.certificate)

@@ -1,6 +1,7 @@
 /* The platform's certificates: which Secrets need work, and their new content.
  *
- * A leaf is reissued from its CA 60 days before it ends, or when its names should change.
+ * A leaf is reissued from its CA 60 days before it ends, or when its names should change. A CA is reissued
+ * as early, with the same key, so what it has signed stays valid.
  * cloudpods-operator throws the key of etcd's CA away. So etcd's first renewal makes a new CA, which is first added to
  * every bundle; the leaves follow once all members and clients have restarted with both. */
 #pragma once
@@ -30,6 +31,8 @@ const char *certificate_secret_name(const char *prefix, int secret);
 CertificateNeed certificate_need(const CertificateView *view, int secret);
 /* The Secret after the step. It may take seconds. */
 int certificate_secret_make(const CertificateView *view, int index, CertificateStep step, cJSON **out, Error *err);
+/* When the certificate under `key` ends, in Unix seconds; 0 if there is none. */
+int64_t certificate_end(const cJSON *secret, const char *key);
 /* One decoded value of a Secret, or NULL. */
 const char *secret_value(const cJSON *secret, const char *key);
 void secret_set_value(cJSON *secret, const char *key, const char *value);

@@ -108,7 +108,7 @@ int phase_glance_s3(Site *site, const Component *component, Error *err) {
     int r = service_address(site, MINIO_NAMESPACE, "minio", &address, err)
                 ?: kube_get(site->kube, &kind_secret, MINIO_NAMESPACE, "minio", &secret, err);
     return r
-               ?: service_config_add(site, "glance", "s3_endpoint",
+               ?: service_config_add(site, "glance", "s3_endpoint", NULL,
                                      json_make("{'storage_driver': 's3', 's3_endpoint': %s, 's3_use_ssl': false,"
                                                " 's3_access_key': %s, 's3_secret_key': %s}",
                                                address, secret_value(secret, "accesskey"),

@@ -41,7 +41,8 @@ static int phase_identity(Site *site, const Component *component, Error *err) {
     return r;
 }
 
-int service_config_add(Site *site, const char *service, const char *key, const cJSON *settings, Error *err) {
+int service_config_add(Site *site, const char *service, const char *key, const char *former, const cJSON *settings,
+                       Error *err) {
     const char *path = arena_printf("/services/%s/config", service);
     cJSON *reply = NULL;
     int r = rest_call(site, NULL, "GET", path, NULL, &reply, err);
@@ -50,7 +51,8 @@ int service_config_add(Site *site, const char *service, const char *key, const c
     if (!cJSON_IsObject(reply))
         return error_set(err, -EBADMSG, "the config of the service %s is no object", service);
     cJSON *stored = json_ensure_object(reply, json_get(reply, "config") ? "config.default" : "service.config.default");
-    if (!text_empty(json_member_string(stored, key)))
+    const char *found = json_member_string(stored, key);
+    if (!text_empty(found) && (!text_equal(found, former) || json_contains(stored, settings)))
         return 0;
     json_merge(stored, settings);
     return rest_call(site, NULL, "POST", path, reply, NULL, err);
@@ -58,9 +60,14 @@ int service_config_add(Site *site, const char *service, const char *key, const c
 
 static int phase_common_config(Site *site, const Component *component, Error *err) {
     cJSON *settings;
-    return template_expand(json_make("{'api_server': 'https://${loadBalancerEndpoint}'}"), &component->scope, &settings,
-                           err)
-               ?: service_config_add(site, "common", "api_server", settings, err);
+    int r = template_expand(json_make("{'api_server': 'https://${loadBalancerEndpoint}'}"), &component->scope,
+                            &settings, err);
+    r = r
+            ?: service_config_add(site, "common", "api_server", json_string(site->status, "maintained.apiServer"),
+                                  settings, err);
+    if (r == 0)
+        site_note(site, "maintained", "apiServer", json_get(settings, "api_server"));
+    return r;
 }
 
 /* Keystone hands this copy to the hosts, so it follows each renewal. */

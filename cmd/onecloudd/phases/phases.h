@@ -14,5 +14,7 @@ Phase phase_policies, phase_alerts, phase_minio, phase_monitor_stack, phase_glan
 cJSON *alert_body(const cJSON *alert);
 /* Whether a stored alert differs from `body` in what we maintain. Pure. */
 bool alert_differs(const cJSON *stored, const cJSON *body);
-/* Adds to a service's stored config the settings, unless it has `key`. */
-int service_config_add(Site *site, const char *service, const char *key, const cJSON *settings, Error *err);
+/* Adds to a service's stored config the settings, unless it has `key` with another value than `former` (may be NULL).
+ */
+int service_config_add(Site *site, const char *service, const char *key, const char *former, const cJSON *settings,
+                       Error *err);
