@@ -67,6 +67,12 @@ static void assert_services_are_filled(Platform *platform) {
                          yaml("[sys-meter-admin, sys-dashboard]")));
 }
 
+static bool keystone_has_the_etcd_certificate(Platform *platform) {
+    const char *current = json_member_string(json_get(api_get("Secret", NS "/etcd-client"), "data"), "etcd-client.crt");
+    const char *copy = json_string(json_first(platform_things(platform, NS, "servicecertificates")), "certificate");
+    return current && text_equal(base64_decode(current, NULL), copy);
+}
+
 Test(install, a_full_platform_works_shows_no_secret_and_then_causes_no_write) {
     Scene scene = scene_new();
     add_masters(3, "control-plane");
@@ -100,6 +106,12 @@ Test(install, a_full_platform_works_shows_no_secret_and_then_causes_no_write) {
     cr_expect_not_null(api_event(CLUSTER, "SuccessfulCreate"));
     cr_expect_gt(platform_check_logins(scene.platform, NS), 40);
     assert_services_are_filled(scene.platform);
+    const cJSON *before = pod_templates();
+    api_delete("Secret", NS "/etcd-client");
+    api_patch(CLUSTER, "{metadata: {labels: {look: again}}}");
+    EVENTUALLY(keystone_has_the_etcd_certificate(scene.platform), "Keystone's copy does not follow");
+    scene_settle(&scene);
+    cr_expect_str_eq(changed_names(before, pod_templates()), "host host-health kubeserver lbagent notify region");
     assert_no_secret_shows(&scene);
     scene_assert_settled(&scene);
 }

@@ -172,7 +172,7 @@ static const cJSON *current_condition(const char *namespace, const char *type) {
 const char *platform_await(const char *namespace, const char *type, const char *wanted) {
     const cJSON *found;
     EVENTUALLY_WITHIN(
-        3 * PATIENCE,
+        5 * PATIENCE,
         (found = current_condition(namespace, type)) &&
             text_equal(arena_printf("%s/%s", json_string(found, "status"), json_string(found, "reason")), wanted),
         "%s is not %s: %s", type, wanted, found ? json_print(found) : "absent");

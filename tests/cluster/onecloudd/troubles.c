@@ -1,0 +1,90 @@
+/* Bad specs, refused logins, and servers that are down. */
+#include "scene.h"
+
+CLUSTER_SUITE(troubles);
+
+static void assert_refused(const char *change, const char *condition, const char *words) {
+    api_patch(CLUSTER, "{spec: %s}", change);
+    const char *message = platform_await(NS, "Ready", condition);
+    cr_assert(strstr(message, words), "%s: %s", change, message);
+}
+
+Test(troubles, each_cause_is_named_the_rest_goes_on_and_nothing_is_deleted) {
+    Scene scene = scene_new();
+    platform_take_down(scene.platform, "monitor");
+    platform_create(NS, "{loadBalancerEndpoint: ''}");
+    api_delete("ServiceAccount", NS "/onecloud-operator");
+    scene_run(&scene, NULL);
+    cr_assert(strstr(platform_await(NS, "Ready", "False/InvalidSpec"), "spec.loadBalancerEndpoint"));
+    EVENTUALLY(api_get("Deployment", NS "/default-logger"), "a component that needs no public address waits");
+
+    assert_refused("{loadBalancerEndpoint: cloud.example.test}", "False/ServiceAccountMissing",
+                   "onecloud/onecloud-operator");
+    platform_prepare(NS);
+    cr_assert(strstr(platform_await(NS, "Ready", "False/PhaseFailed"), "monitor"));
+    EVENTUALLY(json_first(platform_things(scene.platform, NS, "scripts")), "a later component waits for monitor");
+    platform_take_down(scene.platform, NULL);
+    scene_settle(&scene);
+
+    const cJSON *before = pod_templates();
+    assert_refused("{productVersion: Fullstack}", "False/InvalidSpec", "use FullStack, CMP or Edge");
+    assert_refused("{productVersion: CMP, mysql: {host: 'mysql:3306'}}", "False/InvalidSpec", "spec.mysql.host");
+    assert_refused("{mysql: {host: mysql, password: wrong}}", "False/MySQLLoginRefused", "spec.mysql");
+    platform_take_down(scene.platform, "keystone");
+    assert_refused("{mysql: {password: " MYSQL_PASSWORD "}}", "False/KeystoneUnavailable", "waiting for Keystone");
+    platform_take_down(scene.platform, NULL);
+    scene_settle(&scene);
+    cr_assert_str_empty(changed_names(before, pod_templates()));
+    cr_assert_eq(proxy_count(scene.proxy, "DELETE", NULL), 0);
+    cr_assert_not_null(api_event(CLUSTER, "MySQLLoginRefused"));
+}
+
+Test(troubles, services_stop_without_keystone_and_come_back) {
+    Scene scene = scene_install("{productVersion: Edge}");
+    const cJSON *before = pod_templates();
+    int services = api_count("Service", NS, NULL);
+    cr_assert_eq(process_stop(scene.daemon), 0);
+    platform_take_down(scene.platform, "keystone");
+    int calls = mock_count(scene.platform->services, NULL, NULL);
+    proxy_forget(scene.proxy);
+
+    scene_run(&scene, ARGS("-stop-services"));
+    platform_await(NS, "Ready", "False/Stopped");
+    wait_until_idle(scene.daemon);
+    cr_assert_str_eq(changed_names(json_make("{}"), pod_templates()), "host ovn-north");
+    cr_assert_eq(api_count("Service", NS, NULL), services);
+    cr_assert_eq(proxy_count(scene.proxy, "POST", "/apis/apps/*"), 0);
+    cr_assert_eq(mock_count(scene.platform->services, NULL, NULL), calls);
+
+    platform_take_down(scene.platform, NULL);
+    scene_run(&scene, NULL);
+    scene_settle(&scene);
+    cr_assert_str_empty(changed_names(before, pod_templates()));
+}
+
+Test(troubles, a_crash_after_each_first_write_loses_no_generated_value) {
+    static const char *const writes[][2] = {
+        {"POST", "*/secrets"}, {"POST", "*/configmaps"}, {"PATCH", "*/onecloudclusters/default"}};
+    Scene scene = scene_new();
+    platform_create(NS, "{}");
+    const char *first = NULL;
+    ARRAY_EACH(write, writes) {
+        Rule *late =
+            proxy_fault(scene.proxy, .method = (*write)[0], .path = (*write)[1], .hang = true, .nth = first ? 1 : 2);
+        scene_run(&scene, NULL);
+        EVENTUALLY(proxy_hits(late) > 0, "%s was not sent", (*write)[1]);
+        process_kill(scene.daemon);
+        proxy_lift(late);
+        first = first ?: api_field("Secret", NS "/default-generated", "data");
+        /* As when the cluster is applied again from its file. */
+        api_patch(CLUSTER, "{metadata: {labels: null}, spec: {keystone: null}}");
+        if (api_get("ConfigMap", NS "/default-cluster-config"))
+            api_delete("ConfigMap", NS "/default-cluster-config");
+    }
+    scene_run(&scene, NULL);
+    scene_settle(&scene);
+    cr_assert_str_eq(api_field("Secret", NS "/default-generated", "data"), first);
+    const char *password = base64_decode(json_member_string(yaml("%s", first), "keystone.bootstrapPassword"), NULL);
+    cr_assert(api_is(CLUSTER, "spec.keystone.bootstrapPassword", password));
+    cr_assert_str_eq(config_value("keystone", "bootstrap_admin_user_password"), password);
+}
