@@ -171,7 +171,7 @@ Verdict judge_onecloud(const cJSON *object) {
     Verdict verdict = judge_ready(object);
     if (verdict.reason == unobserved.reason)
         return verdict;
-    if (has_reason(condition_of(object, "Ready"), "InvalidSpec"))
+    if (has_reason(condition_of(object, "Ready"), "InvalidSpec UpgradeHalted"))
         verdict.outcome = OUTCOME_FAILED;
     if (truth_of(object, "ChangesHeld") == TRUTH_TRUE)
         verdict.message = arena_printf("%s%ssome changes await approval; see the condition ChangesHeld",

@@ -115,6 +115,7 @@ Test(verdict, a_platform_follows_its_ready_condition) {
          "RollingOut: 1 of 2 Deployments are up to date; m"},
         {"held", "conditions: [" CONDITION("Ready", "True", "Ready") ", " CONDITION("ChangesHeld", "True", "Found") "]",
          OUTCOME_DONE, "await approval"},
+        {"halted", "conditions: [" CONDITION("Ready", "False", "UpgradeHalted") "]", OUTCOME_FAILED, "UpgradeHalted"},
         {"invalid", "conditions: [" CONDITION("Ready", "False", "InvalidSpec") "]", OUTCOME_FAILED, "InvalidSpec"},
     };
     check(judge_onecloud,
