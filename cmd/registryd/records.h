@@ -6,8 +6,6 @@
 
 /* On a Namespace or ServiceAccount: the Registries that it does not want, joined by commas, or "*". */
 #define SKIP_ANNOTATION "watchbill.dev/skip-registries"
-/* On a ServiceAccount: the imagePullSecrets entries that we added, joined by commas. */
-#define ADDED_ANNOTATION "watchbill.dev/pull-secrets"
 /* The type of the Secret in which a minted token is stored. */
 #define TOKEN_SECRET_TYPE "watchbill.dev/ecr-token"
 

@@ -62,6 +62,10 @@ Arena *arena_enter(Arena *arena) {
     return previous;
 }
 
+Arena *arena_current(void) {
+    return current;
+}
+
 void arena_restore(Arena *const *previous) {
     current = *previous;
 }

@@ -14,6 +14,7 @@ typedef struct Arena {
 
 /* Makes `arena` (or none) the thread's current one, and returns the one that was. */
 Arena *arena_enter(Arena *arena);
+Arena *arena_current(void);
 void arena_restore(Arena *const *previous);
 /* Ends every allocation. A reset keeps one small block for the next round. */
 void arena_reset(Arena *arena);

@@ -16,6 +16,8 @@
 /* On each of registryd's copies of a pull Secret, with the Registry's name. */
 #define REGISTRY_LABEL "controller"
 #define PULL_SECRET_SELECTOR MANAGED_SELECTOR "," REGISTRY_LABEL
+/* On a ServiceAccount: the imagePullSecrets entries that registryd added, joined by commas. */
+#define ADDED_ANNOTATION "watchbill.dev/pull-secrets"
 
 /* On a Node that upgraded cordoned, with the UID of the upgrade. It goes together with spec.unschedulable. */
 #define CORDON_ANNOTATION "watchbill.dev/cordoned-for"
