@@ -1,7 +1,10 @@
 /* cloudsyncd: mirrors a cloud API or a folder into the cluster, installs plugins, and carries out a termination. */
+#include "api.h"
 #include "base/text.h"
 #include "home.h"
+#include "plugin/controller.h"
 #include "sync/controller.h"
+#include "termination/controller.h"
 
 extern const char plugins_crd[], registries_crd[], users_crd[];
 
@@ -18,6 +21,10 @@ static const Flag flags[] = {
      "Time between polls, and between checks for drift; default $CONTAINERSHIP_CLOUD_SYNC_INTERVAL_SEC, or 30s"},
     {"empty-polls", flag_positive, offsetof(Settings, empty_polls), "5",
      "Polls in a row that must list none of a kind before all of it is deleted"},
+    {"api-address", flag_string, offsetof(Settings, api_address), NULL,
+     "HOST:PORT for GET /metadata; default :$CONTAINERSHIP_CLOUD_SERVER_PORT, or off"},
+    {"terminate-cluster-claim", flag_string, offsetof(Settings, cluster_claim), NULL,
+     "Switches DELETE /terminate on, for tokens in which this claim is the cluster's id"},
     {0},
 };
 
@@ -44,8 +51,20 @@ static int choose_source(Runtime *runtime, Error *err) {
 
 static int setup(Runtime *runtime, Error *err) {
     runtime_add_gate(runtime, home_end_gate());
+    settings.skip_cluster_management = text_equal(getenv(SKIP_MANAGEMENT_VARIABLE), "true");
     int r = choose_source(runtime, err);
-    return r < 0 ? r : sync_setup(runtime, &settings, err);
+    if (r >= 0)
+        r = api_setup(&settings, err);
+    if (r >= 0)
+        r = sync_setup(runtime, &settings, err);
+    if (r >= 0)
+        r = plugin_setup(runtime, &settings, err);
+    return r < 0 ? r : termination_setup(runtime, err);
+}
+
+static int start(Runtime *runtime, Error *err) {
+    plugin_start(runtime);
+    return api_start(runtime, &settings, err);
 }
 
 int main(int argc, char **argv) {
@@ -58,6 +77,8 @@ int main(int argc, char **argv) {
         .withholds_crds = home_is_terminating,
         .original = ORIGINAL_COORDINATOR,
         .setup = setup,
+        .start = start,
+        .stop = api_stop,
     };
     return daemon_main(&spec, argc, argv);
 }

@@ -3,6 +3,8 @@
 
 #include "source/source.h"
 
+#define SKIP_MANAGEMENT_VARIABLE "DISABLE_CLUSTER_MANAGEMENT_PLUGIN_SYNC"
+
 enum { EMPTY_POLL_LIMIT = 100000 };
 
 typedef struct Settings {

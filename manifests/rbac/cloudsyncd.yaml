@@ -63,7 +63,7 @@ rules:
     verbs: [list, patch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
-    verbs: [list, delete]
+    verbs: [get, list, delete]
   # A namespace that holds one of these is spared.
   - apiGroups: [apps.tkestack.io]
     resources: [tapps]

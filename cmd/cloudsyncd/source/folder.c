@@ -117,8 +117,7 @@ static int read_folder(const char *folder, Reading *reading, Error *err) {
     int r = files_find(folder, &paths, err);
     if (r < 0)
         return r;
-    reading->arena = arena_enter(NULL);
-    arena_enter(reading->arena);
+    reading->arena = arena_current();
     VEC_EACH(path, &paths) {
         reading->path = *path;
         read_file(reading);
