@@ -228,6 +228,18 @@ static struct Collector {
     void *context;
 } collector;
 
+void metric_forget_if(Metric *metric, bool (*test)(const char *first_label, void *context), void *context) {
+    LOCK(&lock);
+    MetricFamily *family = family_of(metric);
+    Series *series, *next;
+    HASH_ITER(hh, family->series, series, next) {
+        if (!test(series->labels, context))
+            continue;
+        HASH_DEL(family->series, series);
+        free(series);
+    }
+}
+
 void metrics_before_render(void (*collect)(void *context), void *context) {
     LOCK(&lock);
     collector = (struct Collector){collect, context};

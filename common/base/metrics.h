@@ -25,6 +25,8 @@ void metric_set(Metric *metric, const char *const *labels, double value);
 void metric_observe(Metric *metric, const char *const *labels, double seconds);
 /* Drops one series, as when its object is gone; with NULL, all of them. */
 void metric_forget(Metric *metric, const char *const *labels);
+/* Drops the series whose first label passes `test`, which must not use a metric. */
+void metric_forget_if(Metric *metric, bool (*test)(const char *first_label, void *context), void *context);
 
 /* Sets the one function that updates gauges just before each rendering; NULL removes it. */
 void metrics_before_render(void (*collect)(void *context), void *context);
