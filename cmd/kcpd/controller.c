@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "expiry.h"
 #include "observe/observe.h"
 #include "observe/records.h"
 #include "plan/secrets.h"
@@ -23,8 +24,10 @@ static int decide(Pass *pass, bool fresh, Session **out, Error *err) {
     int r = observe_management(session, err);
     if (r < 0 || !world->control_plane)
         return r;
-    if (is_served(world))
+    if (is_served(world)) {
+        expiry_publish(world);
         observe_workload(session);
+    }
     world_assess(world);
     if (is_served(world))
         world->certificate_problem = secrets_problem(world);
@@ -73,8 +76,10 @@ static void serve(Session *session) {
 
 static int reconcile_control_plane(Pass *pass, Error *err) {
     const Entry *entry = view_get(pass->view, &control_planes_watch, pass->namespace, pass->name);
-    if (!entry || entry->deleted)
+    if (!entry || entry->deleted) {
+        expiry_forget(pass->namespace, pass->name);
         return 0;
+    }
     Session *session;
     int r = decide(pass, false, &session, err);
     if (r >= 0 && session->plan.move != MOVE_NONE && session->plan.move != MOVE_ADD_FINALIZER)
@@ -150,6 +155,10 @@ static void wake_for_cluster(const Change *change) {
             controller_wake(change->controller, (*entry)->namespace, (*entry)->name);
 }
 
+static void forget_shards(void *context, ShardSet lost) {
+    expiry_forget_shards(lost, ((const Kcpd *)context)->shards);
+}
+
 const ControllerSpec control_plane_controller = {
     .name = "kubeadmcontrolplane",
     .triggers = (const Trigger[]){{&control_planes_watch, wake_unless_status},
@@ -159,6 +168,7 @@ const ControllerSpec control_plane_controller = {
                                   {&secrets_watch, wake_for_cluster},
                                   {0}},
     .reconcile = reconcile_control_plane,
+    .stopped = forget_shards,
     .max_backoff = 30 * SECOND,
 };
 

@@ -33,6 +33,7 @@ static int setup(Runtime *runtime, Error *err) {
         return error_wrap(err, -EINVAL, "--watch-filter");
     if (!text_empty(kcpd.watch_filter))
         control_planes_watch.label_selector = arena_printf(LABEL_WATCH_FILTER "=%s", kcpd.watch_filter);
+    kcpd.shards = (unsigned)runtime_options(runtime)->shards;
     runtime_require_crd(runtime, "clusters.cluster.x-k8s.io");
     runtime_require_crd(runtime, "machines.cluster.x-k8s.io");
     runtime_require_crd(runtime, "kubeadmconfigs." BOOTSTRAP_GROUP);

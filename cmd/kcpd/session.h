@@ -9,6 +9,7 @@
 typedef struct Kcpd {
     const char *watch_filter;
     uint64_t health_interval, retry_interval, workload_timeout;
+    unsigned shards;
     References references;
 } Kcpd;
 

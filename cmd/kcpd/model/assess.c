@@ -13,7 +13,7 @@ static Condition unknown(const char *message) {
 
 /* Why nothing can be said about the Machine's Node, or NULL. */
 static const char *node_obstacle(const Machine *machine, const Node *node) {
-    if (!machine->node)
+    if (!machine->node && !node)
         return "Waiting for the Machine's Node";
     if (!node)
         return arena_printf("The Node %s does not exist", machine->node);
@@ -73,7 +73,8 @@ static Condition judge_unseen(const World *world, const Machine *machine, Check 
 }
 
 static void judge_health(const World *world, Machine *machine) {
-    const Node *node = world_node(world, machine->node);
+    /* A deleted Machine never gets a nodeRef, and may still be what serves the cluster. */
+    const Node *node = world_node(world, machine->deleted ? world_node_name(world, machine) : machine->node);
     const char *obstacle = node_obstacle(machine, node);
     bool seen = world->initialized && !world->workload.failure;
     machine->pods_run = seen;

@@ -49,6 +49,12 @@ bool machine_marked(const Machine *machine) {
            machine_truth(machine, "OwnerRemediated") == TRUTH_FALSE;
 }
 
+int64_t machine_certificates_expiry(const Machine *machine) {
+    if (machine->certificates_expiry)
+        return machine->certificates_expiry;
+    return time_parse(object_annotation(machine->config, ANNOTATION_EXPIRY));
+}
+
 const char *machine_running_version(const Machine *machine) {
     return text_or(machine->kubelet_version, machine->version);
 }

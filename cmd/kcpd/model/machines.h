@@ -41,6 +41,8 @@ const char *machine_reason(const Machine *machine, const char *type);
 bool machine_has_hook(const Machine *machine);
 /* A health check has asked for it to be replaced. */
 bool machine_marked(const Machine *machine);
+/* From its status, or else from its config's annotation; 0 if it is not known. */
+int64_t machine_certificates_expiry(const Machine *machine);
 /* The kubelet's version, or else the one asked for. */
 const char *machine_running_version(const Machine *machine);
 

@@ -62,6 +62,15 @@ const Member *world_member_of(const World *world, const Machine *machine) {
     return etcd_member_named(&world->etcd, world_node_name(world, machine));
 }
 
+const Member *world_member_on(const World *world, const Machine *machine) {
+    const char *node = world_node_name(world, machine);
+    VEC_EACH(report, &world->workload.reports)
+        VEC_EACH(member, &world->etcd.members)
+            if (text_equal(report->node, node) && report->member_id == member->id)
+                return member;
+    return NULL;
+}
+
 MemberList world_unclaimed_members(const World *world) {
     MemberList unclaimed = {0};
     VEC_EACH(member, &world->etcd.members) {

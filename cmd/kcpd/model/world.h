@@ -82,6 +82,8 @@ const Node *world_node(const World *world, const char *name);
 /* Its nodeRef, or else the Node with its provider id; NULL if there is neither. */
 const char *world_node_name(const World *world, const Machine *machine);
 const Member *world_member_of(const World *world, const Machine *machine);
+/* The member that answered on its Node, whatever that is named; or NULL. */
+const Member *world_member_on(const World *world, const Machine *machine);
 /* The members that are named after no Machine's Node. */
 MemberList world_unclaimed_members(const World *world);
 /* It has no Node yet, or a new Node whose member has not started. */

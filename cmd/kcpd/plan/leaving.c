@@ -53,10 +53,14 @@ static bool remove_member(const World *world, Plan *plan, const Member *member) 
 bool step_remove_stray(const World *world, Plan *plan) {
     bool anchored = false, joining = false;
     VEC_EACH(machine, &world->machines) {
-        if (!(*machine)->node)
-            return false;
         const Member *member = world_member_of(world, *machine);
-        anchored |= member && !member->problem && !(*machine)->deleted;
+        /* A deleted Machine never gets a nodeRef, but may be known by its provider id. */
+        if (!(*machine)->node && !((*machine)->deleted && member))
+            return false;
+        /* With no hook, its server may stop at any moment, and its member with it. */
+        if ((*machine)->deleted && !machine_has_hook(*machine))
+            return false;
+        anchored |= member && !member->problem;
         joining |= !(*machine)->deleted && world_is_joining(world, *machine);
     }
     MemberList strays = world_unclaimed_members(world);
@@ -84,14 +88,7 @@ static Objection rule_at_hook(const World *world, const Machine *machine) {
     return (Objection){0};
 }
 
-/* Every Machine was deleted while the control plane stays. The hooks hold them until another has joined. */
-static bool replace_last_machine(const World *world, Plan *plan) {
-    step_join(world, plan, rule_quorum_with_new_member(world));
-    if (plan->reason)
-        plan->message = arena_printf("Every Machine is being deleted, and none is let go until another has joined. %s",
-                                     plan->message);
-    return true;
-}
+
 
 static bool let_member_go(const World *world, Plan *plan, Machine *machine) {
     MemberList leaving = members_leaving_with(world, machine);
@@ -101,6 +98,9 @@ static bool let_member_go(const World *world, Plan *plan, Machine *machine) {
     if (against.reason || leaving.count == 0)
         return plan_wait(plan, against);
     const Member *member = leaving.items[0];
+    VEC_EACH(each, &leaving)
+        if ((*each)->learner && member->name) /* no voter can leave before it */
+            member = *each;
     if (member != world_member_of(world, machine))
         VEC_EACH(other, &world->machines)
             if (!(*other)->deleted && !machine_marked(*other) && world_is_joining(world, *other))
@@ -115,27 +115,74 @@ static bool let_member_go(const World *world, Plan *plan, Machine *machine) {
     return remove_member(world, plan, member);
 }
 
+static bool serve_hook(const World *world, Plan *plan, Machine *machine, bool nothing_to_lose) {
+    Objection against = rule_at_hook(world, machine);
+    if (!against.reason && !nothing_to_lose)
+        against = rule_components(world, machine);
+    if (against.reason)
+        return plan_wait(plan, against);
+    if (nothing_to_lose || !world->spec.stacked)
+        return plan_move(plan, MOVE_RELEASE_HOOK, machine);
+    return let_member_go(world, plan, machine);
+}
+
+static bool take_if_it_moves(Plan *plan, const Plan *attempt) {
+    if (attempt->move == MOVE_NONE)
+        return false;
+    *plan = *attempt;
+    plan_wait(plan, (Objection){0});
+    return true;
+}
+
+static bool carries_cluster(const World *world, const Machine *machine) {
+    const Member *member = world_member_of(world, machine);
+    return !world->spec.stacked || (member && !member->problem);
+}
+
+/* Every Machine was deleted while the control plane stays. The hooks hold them until another has joined, except for
+ * those with no healthy member, which would only keep it from joining. */
+static bool replace_last_machine(const World *world, Plan *plan) {
+    bool served = false;
+    VEC_EACH(machine, &world->machines)
+        served |= (*machine)->pods_run && carries_cluster(world, *machine);
+    VEC_EACH(machine, &world->machines) {
+        Plan attempt = *plan;
+        if (served && !carries_cluster(world, *machine) && !rule_at_hook(world, *machine).reason)
+            let_member_go(world, &attempt, *machine);
+        if (take_if_it_moves(plan, &attempt))
+            return true;
+    }
+    step_join(world, plan, rule_quorum_with_new_member(world));
+    if (plan->reason)
+        plan->message = arena_printf("Every Machine is being deleted, and none is let go until another has joined. %s", plan->message);
+    return true;
+}
+
+static int compare_deletion_times(const void *a, const void *b) {
+    const Machine *first = *(Machine *const *)a, *second = *(Machine *const *)b;
+    if (first->deleted != second->deleted)
+        return first->deleted < second->deleted ? -1 : 1;
+    return strcmp(first->name, second->name);
+}
+
 bool step_serve_hook(const World *world, Plan *plan) {
     Machines deleting = machines_filter(&world->machines, filter_deleting());
-    Machine *next = NULL;
-    VEC_EACH(machine, &deleting) {
+    if (deleting.count == 0)
+        return false;
+    VEC_EACH(machine, &deleting)
         if (!machine_has_hook(*machine))
             return plan_wait(plan, objection("MachineDeleting", "Waiting for the Machine %s to go", (*machine)->name));
-        if (!next || (*machine)->deleted < next->deleted)
-            next = *machine;
-    }
-    if (!next)
-        return false;
     bool nothing_to_lose = world->machines.count == 1 && (!world->initialized || !world->spec.stacked);
     if (!nothing_to_lose && deleting.count == world->machines.count)
         return replace_last_machine(world, plan);
 
-    Objection against = rule_at_hook(world, next);
-    if (!against.reason && !nothing_to_lose)
-        against = rule_components(world, next);
-    if (against.reason)
-        return plan_wait(plan, against);
-    if (nothing_to_lose || !world->spec.stacked)
-        return plan_move(plan, MOVE_RELEASE_HOOK, next);
-    return let_member_go(world, plan, next);
+    /* The first may be needed for the quorum only because a later one is broken, which must then go before it. */
+    VEC_SORT(&deleting, compare_deletion_times);
+    serve_hook(world, plan, deleting.items[0], nothing_to_lose);
+    for (size_t i = 1; i < deleting.count && text_equal(plan->reason, "QuorumAtRisk"); i++) {
+        Plan attempt = *plan;
+        serve_hook(world, &attempt, deleting.items[i], false);
+        take_if_it_moves(plan, &attempt);
+    }
+    return true;
 }

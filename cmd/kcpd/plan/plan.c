@@ -87,7 +87,8 @@ static bool step_await_cluster(const World *world, Plan *plan) {
     if (world->initialized && world->workload.failure && world->machines.count > 0)
         return plan_wait(plan, objection("WorkloadUnreachable", "The workload cluster cannot be inspected: %s",
                                          world->workload.failure));
-    return false;
+    Objection against = rule_members_named(world);
+    return against.reason && plan_wait(plan, against);
 }
 
 /* No Machine is being deleted here: the hook's step has ended the plan if one is. */
@@ -121,6 +122,11 @@ bool step_join(const World *world, Plan *plan, Objection objection) {
     Objection against = rule_can_create(world);
     if (against.reason || objection.reason)
         return plan_wait(plan, against.reason ? against : objection);
+    /* Otherwise a successor that cannot reach the cluster might take it for one that never began. */
+    if (!json_bool(world->control_plane, "status.initialization.controlPlaneInitialized", false)) {
+        plan_wake_at(world, plan, world->now + 1);
+        return plan_wait(plan, (Objection){"NotInitialized", "Waiting for the status to record the initialization"});
+    }
     /* A remediation may have removed the last Machine of the old spec before any rollout began. */
     plan->prepare_workload |= plan->remediation || machines_count(&world->machines, filter_outdated()) > 0;
     place_new_machine(world, plan, MOVE_CREATE_JOINING);

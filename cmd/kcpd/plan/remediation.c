@@ -26,15 +26,13 @@ static unsigned urgency(const Machine *machine) {
     return rank;
 }
 
-static Machine *most_urgent(const Machines *marked) {
-    Machine *best = NULL;
-    VEC_EACH(each, marked) {
-        Machine *machine = *each;
-        if (!best || urgency(machine) > urgency(best) ||
-            (urgency(machine) == urgency(best) && machine->created < best->created))
-            best = machine;
-    }
-    return best;
+static int compare_urgency(const void *a, const void *b) {
+    const Machine *first = *(Machine *const *)a, *second = *(Machine *const *)b;
+    if (urgency(first) != urgency(second))
+        return urgency(first) > urgency(second) ? -1 : 1;
+    if (first->created != second->created)
+        return first->created < second->created ? -1 : 1;
+    return strcmp(first->name, second->name);
 }
 
 /* Whether the note still waits for a replacement, or for its Machine to go. */
@@ -50,7 +48,8 @@ static bool in_progress(const World *world, const char *text) {
             return false;
     if (machines_count(&world->machines, filter_not(filter_created_before(note.time + 1))) > 0)
         return false;
-    return (int)world->machines.count < world->spec.replicas;
+    int surge = machines_count(&world->machines, filter_outdated()) > 0 ? world->spec.max_surge : 0;
+    return (int)world->machines.count < world->spec.replicas + surge;
 }
 
 static Objection rule_retries(const World *world, Plan *plan, const Machine *machine, int64_t *retries) {
@@ -97,15 +96,24 @@ static Objection rule_remediation(const World *world, Plan *plan, const Machine 
 
 bool step_remediate(const World *world, Plan *plan) {
     const char *note = object_annotation(world->control_plane, ANNOTATION_REMEDIATING);
-    if (in_progress(world, note)) {
+    if (in_progress(world, note))
         plan->remediation = note;
+    plan->forget_remediation = note && !plan->remediation;
+    /* The replacement comes first, unless etcd cannot take it in until another broken member has left. */
+    if (plan->remediation && !text_equal(rule_quorum_with_new_member(world).reason, "QuorumAtRisk"))
         return false;
-    }
-    plan->forget_remediation = note != NULL;
     Machines marked = machines_filter(&world->machines, filter_by(machine_marked));
-    Machine *machine = most_urgent(&marked);
-    if (!machine)
+    if (marked.count == 0)
         return false;
+
+    /* The most urgent, unless etcd needs it only because another of them is broken. */
+    VEC_SORT(&marked, compare_urgency);
+    Machine *machine = marked.items[0];
+    VEC_EACH(each, &marked)
+        if (!rule_quorum_without(world, *each).reason) {
+            machine = *each;
+            break;
+        }
 
     int64_t retries = 0;
     Objection against = rule_remediation(world, plan, machine, &retries);

@@ -67,15 +67,28 @@ const char *secrets_problem(const World *world) {
     return NULL;
 }
 
-static bool kubeconfig_is_due(const World *world) {
+static bool read_kubeconfig(const World *world, KubeConfig *config) {
     const char *text = text_or(secret_value(world->secrets[SECRET_KUBECONFIG], "value"), "");
+    return kubeconfig_parse_untrusted("kubeconfig", text, strlen(text), config, NULL) >= 0;
+}
+
+static int64_t expiry_of(const char *certificate) {
+    CertificateInfo info;
+    return certificate && certificate_inspect(certificate, &info, NULL) >= 0 ? info.not_after : 0;
+}
+
+int64_t secret_expiry(const World *world, SecretRole role) {
     KubeConfig config;
-    CertificateInfo client;
-    if (kubeconfig_parse_untrusted("kubeconfig", text, strlen(text), &config, NULL) < 0 ||
-        !text_equal(config.server, world->endpoint))
+    if (role == SECRET_KUBECONFIG)
+        return read_kubeconfig(world, &config) ? expiry_of(config.certificate) : 0;
+    return role == SECRET_ACCOUNTS ? 0 : expiry_of(secret_value(world->secrets[role], "tls.crt"));
+}
+
+static bool kubeconfig_is_due(const World *world) {
+    KubeConfig config;
+    if (!read_kubeconfig(world, &config) || !text_equal(config.server, world->endpoint))
         return true;
-    return config.certificate && (certificate_inspect(config.certificate, &client, NULL) < 0 ||
-                                  client.not_after - world->now < KUBECONFIG_LIFE / 2);
+    return config.certificate && expiry_of(config.certificate) - world->now < KUBECONFIG_LIFE / 2;
 }
 
 SecretStep secret_step(const World *world, SecretRole role) {

@@ -14,6 +14,9 @@ const char *secret_name(const World *world, SecretRole role);
 const char *secret_value(const cJSON *secret, const char *key);
 CertificatePair secret_pair(const cJSON *secret);
 
+/* When its certificate expires, or a kubeconfig's client certificate; 0 if it has none. */
+int64_t secret_expiry(const World *world, SecretRole role);
+
 /* Why Machines cannot be made with the Secrets as they are, or NULL. */
 const char *secrets_problem(const World *world);
 SecretStep secret_step(const World *world, SecretRole role);

@@ -25,6 +25,8 @@ Objection objection(const char *reason, const char *format, ...) PRINTF(2, 3);
 /* The members that go with a Machine: its own, or else the unclaimed ones that may be its own. */
 MemberList members_leaving_with(const World *world, const Machine *machine);
 
+/* No member runs on a Machine under another name than its Node's, where it would pass for a stray. */
+Objection rule_members_named(const World *world);
 Objection rule_topology(const World *world);
 /* A Machine of the current spec can be made. */
 Objection rule_can_create(const World *world);
