@@ -131,6 +131,10 @@ static void replay_cache(Runtime *runtime, Controller *only, const Informer *inf
     }
 }
 
+void *controller_context(const Controller *controller) {
+    return controller->spec.context;
+}
+
 void triggers_replay(Runtime *runtime, Controller *only, ShardSet shards) {
     VEC_EACH(informer, &runtime->informers)
         replay_cache(runtime, only, *informer, shards);

@@ -49,6 +49,8 @@ typedef struct ControllerSpec {
     uint64_t resync;          /* how often all triggers fire again; 0 is 10 hours */
 } ControllerSpec;
 
+void *controller_context(const Controller *controller);
+
 /* Any thread. `namespace` may be NULL. A key of a shard that is not ready is dropped.
  * A key has one due time, so an earlier pass also answers a later wake. */
 void controller_wake(Controller *controller, const char *namespace, const char *name);
