@@ -12,6 +12,8 @@
 #include "observe/records.h"
 #include "plan/secrets.h"
 
+#define FIRST_LOOK_GAP (100 * MSEC)
+
 static bool is_served(const World *world) {
     return world->cluster && !world->paused && !is_deleting(world->control_plane) &&
            has_finalizer(world->control_plane, CONTROL_PLANE_FINALIZER);
@@ -74,12 +76,32 @@ static void serve(Session *session) {
     schedule(session);
 }
 
+/* Each look at a workload cluster holds a thread and its connections. So a new leader spreads its first looks at the
+ * settled ones over some time, or its memory would peak with their number. */
+static void spread_first_looks(Controller *controller, View *view) {
+    Kcpd *kcpd = controller_context(controller);
+    kcpd->first_looks_span =
+        MIN(view_list(view, &control_planes_watch, NULL).count * FIRST_LOOK_GAP, kcpd->health_interval / 2);
+    kcpd->first_looks_from = clock_now();
+}
+
+static bool waits_for_first_look(Pass *pass, const Entry *entry) {
+    const Kcpd *kcpd = pass->context;
+    uint64_t due = kcpd->first_looks_from + hash_text(entry->uid) % (kcpd->first_looks_span + 1), now = clock_now();
+    if (now >= due || !((const Record *)entry->record)->settled)
+        return false;
+    pass_requeue(pass, due - now);
+    return true;
+}
+
 static int reconcile_control_plane(Pass *pass, Error *err) {
     const Entry *entry = view_get(pass->view, &control_planes_watch, pass->namespace, pass->name);
     if (!entry || entry->deleted) {
         expiry_forget(pass->namespace, pass->name);
         return 0;
     }
+    if (waits_for_first_look(pass, entry))
+        return 0;
     Session *session;
     int r = decide(pass, false, &session, err);
     if (r >= 0 && session->plan.move != MOVE_NONE && session->plan.move != MOVE_ADD_FINALIZER)
@@ -168,6 +190,7 @@ const ControllerSpec control_plane_controller = {
                                   {&secrets_watch, wake_for_cluster},
                                   {0}},
     .reconcile = reconcile_control_plane,
+    .started = spread_first_looks,
     .stopped = forget_shards,
     .max_backoff = 30 * SECOND,
 };

@@ -10,6 +10,7 @@ typedef struct Kcpd {
     const char *watch_filter;
     uint64_t health_interval, retry_interval, workload_timeout;
     unsigned shards;
+    _Atomic uint64_t first_looks_from, first_looks_span; /* see controller.c */
     References references;
 } Kcpd;
 

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "plan/secrets.h"
+#include "plan/status.h"
 
 cJSON *record_object(const Entry *entry) {
     return entry ? record_json(((const Record *)entry->record)->text) : NULL;
@@ -36,6 +37,7 @@ static bool keep(const cJSON *object, const char *cluster, Record *record, Recor
 static bool record_control_plane(JsonText text, void *record, RecordBuilder *builder) {
     cJSON *object = read_trimmed(text);
     keep(object, json_string(owner_of_kind(object, &kind_cluster), "name"), record, builder);
+    ((Record *)record)->settled = status_is_settled(object);
     json_set(object, "status", NULL);
     json_set(object, "metadata.resourceVersion", NULL);
     ((Record *)record)->shape = hash_text(json_print(object));

@@ -7,6 +7,7 @@ typedef struct Record {
     const char *text;    /* the object, less what no pass reads */
     const char *cluster; /* the name of its Cluster, or NULL */
     uint64_t shape;      /* of a control plane: changes with all but its status */
+    bool settled;        /* of a control plane: its status is of this spec, and tells of nothing due */
 } Record;
 
 extern WatchSpec control_planes_watch;

@@ -88,8 +88,6 @@ static Objection rule_at_hook(const World *world, const Machine *machine) {
     return (Objection){0};
 }
 
-
-
 static bool let_member_go(const World *world, Plan *plan, Machine *machine) {
     MemberList leaving = members_leaving_with(world, machine);
     if (!world->etcd.doubt && leaving.count == 0)
@@ -154,7 +152,8 @@ static bool replace_last_machine(const World *world, Plan *plan) {
     }
     step_join(world, plan, rule_quorum_with_new_member(world));
     if (plan->reason)
-        plan->message = arena_printf("Every Machine is being deleted, and none is let go until another has joined. %s", plan->message);
+        plan->message = arena_printf("Every Machine is being deleted, and none is let go until another has joined. %s",
+                                     plan->message);
     return true;
 }
 

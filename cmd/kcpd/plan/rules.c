@@ -70,7 +70,8 @@ Objection rule_members_named(const World *world) {
     VEC_EACH(machine, &world->machines) {
         const Member *member = world_member_on(world, *machine);
         if (member && member->name && member != world_member_of(world, *machine))
-            return objection("EtcdInDoubt", "The etcd member on the Machine %s is named %s, and must be named after its Node %s",
+            return objection("EtcdInDoubt",
+                             "The etcd member on the Machine %s is named %s, and must be named after its Node %s",
                              (*machine)->name, member->name, world_node_name(world, *machine));
     }
     return (Objection){0};

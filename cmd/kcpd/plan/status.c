@@ -324,3 +324,12 @@ cJSON *status_of_machine(const World *world, const Plan *plan, const Machine *ma
         changed |= condition_remove(status, "OwnerRemediated");
     return changed ? json_member(status, "conditions") : NULL;
 }
+
+bool status_is_settled(const cJSON *control_plane) {
+    static const char *const signs[] = {CONDITION_BLOCKED, "RollingOut", "ScalingUp", "ScalingDown", "Remediating"};
+    const cJSON *status = json_member(control_plane, "status");
+    ARRAY_EACH(type, signs)
+        if (condition_truth(status, *type) != TRUTH_FALSE)
+            return false;
+    return json_equal(json_member(status, "observedGeneration"), json_get(control_plane, "metadata.generation"));
+}

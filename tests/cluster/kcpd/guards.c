@@ -45,6 +45,16 @@ Test(guards, a_kubeconfig_runs_no_program_and_a_hung_server_delays_no_deletion) 
 }
 
 #ifndef UPSTREAM_CRDS
+Test(guards, a_call_to_a_hung_member_ends_and_is_reported) {
+    start_kcpd(NULL);
+    bring_up(1);
+    host_freeze(machine_name(0));
+    CORE_UNTIL(says("EtcdClusterHealthy", "Unknown/InspectionFailed", "no answer came in time"),
+               "the call does not end");
+    api_delete(KCP);
+    CORE_UNTIL(!api_get(KCP), "the deletion is held up");
+}
+
 Test(guards, it_idles_beside_the_original_and_without_cluster_api) {
     api_namespace("capi-kubeadm-control-plane-system");
     api_create("{apiVersion: apps/v1, kind: Deployment, metadata: {name: "

@@ -156,6 +156,10 @@ void host_stop(const char *name, bool whole) {
         api_patch_status("Node", name, "{conditions: [{type: Ready, status: Unknown}]}");
 }
 
+void host_freeze(const char *name) {
+    process_signal(host_named(name)->etcd, SIGSTOP);
+}
+
 static void terminate(const cJSON *machine) {
     Host *host = host_named(json_string(machine, "metadata.name"));
     if (!host)

@@ -21,6 +21,8 @@ void hosts_boot_next(Boot how);
 int hosts_started(void);
 /* Kills its member; with `whole`, its Node turns unreachable too. */
 void host_stop(const char *name, bool whole);
+/* Its member takes connections, and never answers. */
+void host_freeze(const char *name);
 
 /* Through a member that runs. */
 cJSON *etcd_post(const char *path, const char *format, ...) PRINTF(2, 3);

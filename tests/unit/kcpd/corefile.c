@@ -1,7 +1,7 @@
 /* Reading, printing and migrating a Corefile. */
+#include "workload/corefile.h"
 #include "base/text.h"
 #include "support/fixture.h"
-#include "workload/corefile.h"
 
 PLAIN_SUITE(corefile);
 
@@ -30,14 +30,17 @@ Test(corefile, each_release_makes_its_own_change) {
         {"1.2.0", "1.2.1", "proxy . a", "proxy . a; loop; }"},
         {"1.2.1", "1.3.1", "proxy . a", "proxy . a; }"},
         {"1.3.1", "1.4.0", "kubernetes {; endpoint a b; }", "kubernetes {; endpoint a; }; }"},
-        {"1.3.1", "1.4.0", "forward x.test a; forward y.test b", "forward y.test b; }; x.test {; forward . a; loop; errors; cache 30; }"},
-        {"1.4.0", "1.5.0", "proxy . a {; spray; policy least_conn; protocol grpc; except b; }", "forward . a {; force_tcp; except b; }; }"},
+        {"1.3.1", "1.4.0", "forward x.test a; forward y.test b",
+         "forward y.test b; }; x.test {; forward . a; loop; errors; cache 30; }"},
+        {"1.4.0", "1.5.0", "proxy . a {; spray; policy least_conn; protocol grpc; except b; }",
+         "forward . a {; force_tcp; except b; }; }"},
         {"1.4.0", "1.5.0", "kubernetes {; upstream; pods insecure; }", "kubernetes {; pods insecure; }; ready; }"},
         {"1.5.2", "1.6.0", "kubernetes {; resyncperiod 1s; }", "kubernetes; }"},
         {"1.6.4", "1.6.5", "health", "health {; lameduck 5s; }; }"},
         {"1.6.4", "1.6.5", "health {; lameduck 1s; }", "health {; lameduck 1s; }; }"},
         {"1.6.9", "1.7.0", "forward . a", "forward . a {; max_concurrent 1000; }; }"},
-        {"1.7.1", "1.8.0", "kubernetes z.test {; transfer to a b; }", "kubernetes z.test; transfer z.test {; to a b; }; }"},
+        {"1.7.1", "1.8.0", "kubernetes z.test {; transfer to a b; }",
+         "kubernetes z.test; transfer z.test {; to a b; }; }"},
         {"1.3.1", "1.4.0", "proxy . a", "proxy . a; }"},
         {"1.3.1", "1.4.0", "proxy . a; kubernetes {; upstream; }", "forward . a; kubernetes; }", true},
     };
@@ -49,7 +52,8 @@ Test(corefile, each_release_makes_its_own_change) {
 }
 
 Test(corefile, all_that_no_rule_changes_is_kept_as_it_was_saved) {
-    static const char text[] = "# top\n\n.:53 {\n\ttemplate ANY A { # deep\n\t\tanswer \"{{ .Name }} # } text\"\n\t\tinner {\n\t\t\tx   y\n\t\t}\n\t}\n"
+    static const char text[] = "# top\n\n.:53 {\n\ttemplate ANY A { # deep\n\t\tanswer \"{{ .Name }} # } "
+                               "text\"\n\t\tinner {\n\t\t\tx   y\n\t\t}\n\t}\n"
                                "\tforward . a { # ours\n\t\ttls_servername {$NAME}\n%s\t} # end\n}\n";
     const char *before = text_replace(text, "%s", ""), *after = text_replace(text, "%s", "\t\tmax_concurrent 1000\n");
     cr_expect_str_eq(migrate(before, "1.6.9", "1.99.0", false), after);

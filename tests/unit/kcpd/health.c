@@ -30,15 +30,18 @@ Test(health, a_member_is_healthy_only_if_it_agrees_with_the_others) {
 }
 
 Test(health, a_member_list_with_a_bad_id_is_refused) {
-    static const char *const lists[] = {"[]", "[{ID: 5}]", "[{ID: '-1'}]", "[{ID: '18446744073709551616'}]", "[{ID: '1'}, {ID: '1'}]"};
+    static const char *const lists[] = {"[]", "[{ID: 5}]", "[{ID: '-1'}]", "[{ID: '18446744073709551616'}]",
+                                        "[{ID: '1'}, {ID: '1'}]"};
     ARRAY_EACH(list, lists)
-        cr_expect_eq(report_read_members(&(Report){0}, yaml("{members: %s}", *list), NULL, NULL), -EBADMSG, "%s", *list);
+        cr_expect_eq(report_read_members(&(Report){0}, yaml("{members: %s}", *list), NULL, NULL), -EBADMSG, "%s",
+                     *list);
 }
 
 Test(health, a_reply_is_whole_only_with_its_last_byte) {
     static const char *const replies[] = {
         "HTTP/1.1 200 OK\r\ncontent-length: 7\r\n\r\n{\"a\":1}",
-        "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n3\r\n{\"a\r\n4;x\r\n\":1}\r\n0\r\nGrpc-Trailer: a\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n3\r\n{\"a\r\n4;x\r\n\":1}\r\n0\r\nGrpc-Trailer: "
+        "a\r\n\r\n",
     };
     HttpReply reply;
     ARRAY_EACH(text, replies) {
@@ -49,7 +52,8 @@ Test(health, a_reply_is_whole_only_with_its_last_byte) {
         cr_assert_eq(reply_parse(*text, strlen(*text), false, &reply, NULL), (int)strlen(*text));
         cr_expect_str_eq(reply.body, "{\"a\":1}");
     }
-    static const char *const bad[] = {"SSH-2.0\r\n\r\n", "HTTP/1.1 200 OK\r\nContent-Length: -1\r\n\r\n", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nfffffffff\r\n"};
+    static const char *const bad[] = {"SSH-2.0\r\n\r\n", "HTTP/1.1 200 OK\r\nContent-Length: -1\r\n\r\n",
+                                      "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nfffffffff\r\n"};
     ARRAY_EACH(text, bad)
         cr_expect_eq(reply_parse(*text, strlen(*text), false, &reply, NULL), -EBADMSG, "%s", *text);
 }
@@ -58,13 +62,15 @@ Test(health, pods_and_nodes_are_read_as_the_kubelet_reports_them) {
     static const char *const rows[][2] = {
         {"phase: Running, conditions: [{type: Ready, status: 'True'}]", "Running"},
         {"phase: Running", "Provisioning"},
-        {"phase: Running, containerStatuses: [{state: {waiting: {}}, lastState: {terminated: {exitCode: 1}}}]", "Failed"},
+        {"phase: Running, containerStatuses: [{state: {waiting: {}}, lastState: {terminated: {exitCode: 1}}}]",
+         "Failed"},
         {"phase: Succeeded", "Failed"},
         {"phase: Unknown", "InspectionFailed"},
     };
     ARRAY_EACH(row, rows)
         cr_expect_str_eq(pod_judge(yaml("{status: {%s}}", (*row)[0])).reason, (*row)[1], "%s", (*row)[0]);
-    Node node = node_read(yaml("{metadata: {labels: {" LABEL_OLD_NODE_ROLE ": ''}}, spec: {taints: [{key: node.kubernetes.io/unreachable, effect: NoExecute}]}}"));
+    Node node = node_read(yaml("{metadata: {labels: {" LABEL_OLD_NODE_ROLE
+                               ": ''}}, spec: {taints: [{key: node.kubernetes.io/unreachable, effect: NoExecute}]}}"));
     cr_expect(node.control_plane && node.unreachable && !node.ready && !node.tainted);
     cr_expect_str_eq(node.pods[CHECK_API_SERVER].reason, "DoesNotExist");
 }
@@ -92,12 +98,17 @@ Test(health, a_machine_gets_its_conditions_and_keeps_those_of_others) {
         {{"a", .patch = "status: {nodeInfo: {kubeletVersion: " OLD "}}"}, "UpToDate", "False/Updating"},
         {{"a", .marked = true, .deleted = NOW}, "OwnerRemediated", "False/MachineDeleting"},
         {{"a", .marked = true}, "HealthCheckSucceeded", "False/UnhealthyNode"},
-        {{"a", .patch = "status: {conditions: [{type: HealthCheckSucceeded, status: 'True'}, {type: OwnerRemediated, status: 'False'}]}"}, "OwnerRemediated", ""},
+        {{"a", .patch = "status: {conditions: [{type: HealthCheckSucceeded, status: 'True'}, {type: OwnerRemediated, "
+                        "status: 'False'}]}"},
+         "OwnerRemediated",
+         ""},
     };
     ARRAY_EACH(row, rows) {
         World *world = WORLD({row->host, {"b"}, {"c"}});
-        const cJSON *status = json_make("{'conditions': %p}", status_of_machine(world, &(Plan){0}, world->machines.items[0]));
-        cr_expect_str_eq(state_in(status, row->type), row->want, "row %d: %s", (int)(row - rows), state_in(status, row->type));
+        const cJSON *status =
+            json_make("{'conditions': %p}", status_of_machine(world, &(Plan){0}, world->machines.items[0]));
+        cr_expect_str_eq(state_in(status, row->type), row->want, "row %d: %s", (int)(row - rows),
+                         state_in(status, row->type));
     }
 }
 
@@ -131,14 +142,31 @@ Test(health, the_control_planes_conditions_follow_the_facts) {
 }
 
 Test(health, the_status_counts_machines_and_nodes_and_then_stays_the_same) {
-    Scene scene = {{{"a", "v1.9.0"}, {"b", .kubelet_down = true, .patch = "status: {conditions: [{type: Ready, status: 'True'}]}"}, {"c"}}};
+    Scene scene = {{{"a", "v1.9.0"},
+                    {"b", .kubelet_down = true, .patch = "status: {conditions: [{type: Ready, status: 'True'}]}"},
+                    {"c"}}};
     const cJSON *status = status_of(scene_world(&scene));
-    cr_expect(json_contains(status, yaml("{replicas: 3, readyReplicas: 1, availableReplicas: 0, upToDateReplicas: 2, observedGeneration: 4,"
-                                         " version: v1.9.0, versions: [{replicas: 1}, {version: " CURRENT ", replicas: 2}]}")), "%s", json_print(status));
-    cr_expect_str_eq(json_string(condition_find(status, CONDITION_REACHABLE), "message"), "2 of 3 control plane Nodes are Ready");
+    cr_expect(
+        json_contains(
+            status,
+            yaml("{replicas: 3, readyReplicas: 1, availableReplicas: 0, upToDateReplicas: 2, observedGeneration: 4,"
+                 " version: v1.9.0, versions: [{replicas: 1}, {version: " CURRENT ", replicas: 2}]}")),
+        "%s", json_print(status));
+    cr_expect_str_eq(json_string(condition_find(status, CONDITION_REACHABLE), "message"),
+                     "2 of 3 control plane Nodes are Ready");
     scene.patch = arena_printf("status: %s", json_print(status));
+    cr_expect_not(status_is_settled(scene_world(&scene)->control_plane), "it is rolling out");
     scene.now = NOW + 1000;
     cr_expect(json_equal(status_of(scene_world(&scene)), status));
+}
+
+Test(health, a_control_plane_is_settled_until_its_spec_changes) {
+    World *world = WORLD({{"a"}}, 1);
+    cr_expect_not(status_is_settled(world->control_plane));
+    json_set(world->control_plane, "status", status_of(world));
+    cr_expect(status_is_settled(world->control_plane));
+    json_set(world->control_plane, "metadata.generation", json_new_int(5));
+    cr_expect_not(status_is_settled(world->control_plane));
 }
 
 Test(health, the_last_conditions_outlive_the_connection_by_five_minutes) {

@@ -7,7 +7,8 @@ static Machines sample(void) {
     return WORLD({{"c", .domain = "x", .created = 100, .patch = "metadata: {labels: {" LABEL_HASH ": '7'}}"},
                   {"b", .domain = "y", .created = 100, .deleted = NOW},
                   {"a", .domain = "y", .created = 300, .no_hook = true},
-                  {"d", .created = 400}})->machines;
+                  {"d", .created = 400}})
+        ->machines;
 }
 
 static const char *passing(const Filter *filter) {
@@ -17,8 +18,10 @@ static const char *passing(const Filter *filter) {
 }
 
 Test(machines, labels_and_the_selector_name_the_cluster) {
-    cr_expect(json_equal(control_plane_labels("demo"), yaml("{cluster.x-k8s.io/cluster-name: demo, cluster.x-k8s.io/control-plane: ''}")));
-    cr_expect_str_eq(control_plane_selector("demo"), "cluster.x-k8s.io/cluster-name=demo,cluster.x-k8s.io/control-plane");
+    cr_expect(json_equal(control_plane_labels("demo"),
+                         yaml("{cluster.x-k8s.io/cluster-name: demo, cluster.x-k8s.io/control-plane: ''}")));
+    cr_expect_str_eq(control_plane_selector("demo"),
+                     "cluster.x-k8s.io/cluster-name=demo,cluster.x-k8s.io/control-plane");
     char name[65] = {0};
     memset(name, 'a', 63);
     cr_expect_str_eq(control_plane_name_label(name), name);
@@ -75,11 +78,13 @@ Test(machines, the_hash_follows_the_version_the_template_and_the_kubeadm_setting
         {"kubeadmConfigSpec: {verbosity: 1, format: a}, replicas: 5", true},
         {"kubeadmConfigSpec: {format: a, verbosity: 2}", false},
         {"kubeadmConfigSpec: {format: a, verbosity: 1}, version: " OLD, false},
-        {"kubeadmConfigSpec: {format: a, verbosity: 1}, machineTemplate: {spec: {infrastructureRef: {name: b}}}", false},
+        {"kubeadmConfigSpec: {format: a, verbosity: 1}, machineTemplate: {spec: {infrastructureRef: {name: b}}}",
+         false},
     };
     ARRAY_EACH(row, rows) {
         Spec other = spec_with(row->spec);
         cr_expect_eq(text_equal(spec_hash(&base), spec_hash(&other)), row->same, "%s", row->spec);
     }
-    cr_expect(plan_make(WORLD({{"a", .patch = "metadata: {labels: {" LABEL_HASH ": '7'}}"}}, 1)).settled, "a hash starts no rollout");
+    cr_expect(plan_make(WORLD({{"a", .patch = "metadata: {labels: {" LABEL_HASH ": '7'}}"}}, 1)).settled,
+              "a hash starts no rollout");
 }

@@ -41,7 +41,11 @@ Test(plan, scaling_needs_every_other_machine_healthy) {
         {"no quorum", "wait EtcdInDoubt", {{{"a"}, {"b", .etcd_down = true}}}},
         {"no connection", "wait WorkloadUnreachable", {{{"a"}}, .unreachable = true}},
         {"the topology is ahead", "wait TopologyPending", {{{"a"}}, .cluster = "spec: {topology: {version: v1.35.0}}"}},
-        {"a step of the topology", "join", {{{"a"}}, .cluster = "spec: {topology: {version: v1.36.0}}, metadata: {annotations: {" ANNOTATION_UPGRADE_STEP ": " CURRENT "}}"}},
+        {"a step of the topology",
+         "join",
+         {{{"a"}},
+          .cluster = "spec: {topology: {version: v1.36.0}}, metadata: {annotations: {" ANNOTATION_UPGRADE_STEP
+                     ": " CURRENT "}}"}},
         {"down", "delete a", {{{"a"}, {"b"}, {"c"}}, 1}},
         {"the one to go may be broken", "delete a", {{{"a", .etcd_down = true}, {"b"}, {"c"}}, 1}},
         {"another may not", "wait ControlPlaneUnhealthy", {{{"a"}, {"b", .etcd_down = true}, {"c"}}, 1}},
@@ -58,10 +62,18 @@ Test(plan, machines_spread_over_the_failure_domains) {
     static const Case cases[] = {
         {"a tie goes by name", "init in w", {NEW, .cluster = DOMAINS}},
         {"the emptiest", "join in x", {{{"a", .domain = "w"}}, .cluster = DOMAINS}},
-        {"current Machines count first", "join in w", {{{"a", OLD, "w"}, {"b", OLD, "w"}, {"c", .domain = "x"}}, .cluster = DOMAINS}},
-        {"the oldest of the fullest", "delete b", {{{"a", .domain = "w"}, {"b", .domain = "x"}, {"c", .domain = "x"}}, 1, .cluster = DOMAINS}},
-        {"an unknown domain first", "delete b", {{{"a", .domain = "w"}, {"b", .domain = "gone"}, {"c", .domain = "w"}}, 1, .cluster = DOMAINS}},
-        {"the user's choice before that", "delete b", {{{"a"}, {"b", .domain = "x", .patch = ASKED}, {"c"}}, 1, .cluster = DOMAINS}},
+        {"current Machines count first",
+         "join in w",
+         {{{"a", OLD, "w"}, {"b", OLD, "w"}, {"c", .domain = "x"}}, .cluster = DOMAINS}},
+        {"the oldest of the fullest",
+         "delete b",
+         {{{"a", .domain = "w"}, {"b", .domain = "x"}, {"c", .domain = "x"}}, 1, .cluster = DOMAINS}},
+        {"an unknown domain first",
+         "delete b",
+         {{{"a", .domain = "w"}, {"b", .domain = "gone"}, {"c", .domain = "w"}}, 1, .cluster = DOMAINS}},
+        {"the user's choice before that",
+         "delete b",
+         {{{"a"}, {"b", .domain = "x", .patch = ASKED}, {"c"}}, 1, .cluster = DOMAINS}},
     };
     CHECK_PLANS(cases);
 }
@@ -71,13 +83,19 @@ Test(plan, a_rollout_keeps_within_its_surge_and_one_minor_version) {
         {"add first", "join", {{{"a", OLD}, {"b", OLD}, {"c", OLD}}}},
         {"then delete", "delete b", {{{"a"}, {"b", OLD}, {"c", OLD}, {"d"}}}},
         {"a broken old one first", "delete c", {{{"a", OLD}, {"b", OLD}, {"c", OLD, .pods_down = true}, {"d"}}}},
-        {"an old one that was asked for", "delete c", {{{"a", .patch = ASKED}, {"b", OLD}, {"c", OLD, .patch = ASKED}, {"d"}}}},
+        {"an old one that was asked for",
+         "delete c",
+         {{{"a", .patch = ASKED}, {"b", OLD}, {"c", OLD, .patch = ASKED}, {"d"}}}},
         {"delete first", "delete a", {{{"a", OLD}, {"b", OLD}, {"c", OLD}}, .spec = SURGE_0}},
-        {"not if none could replace it", "wait TemplateNotAvailable", {{{"a", OLD}, {"b", OLD}, {"c", OLD}}, .spec = SURGE_0, .template_problem = "missing"}},
+        {"not if none could replace it",
+         "wait TemplateNotAvailable",
+         {{{"a", OLD}, {"b", OLD}, {"c", OLD}}, .spec = SURGE_0, .template_problem = "missing"}},
         {"nor the only one", "join", {{{"a", OLD}}, 1, .spec = SURGE_0}},
         {"the lead goes to a current one", "lead to b", {{{"a", OLD}, {"b"}, {"c", OLD}, {"d", OLD}}, .leader = "a"}},
         {"two minors at once", "wait VersionSkew", {{{"a", OLD}, {"b"}, {"c"}}, .version = "v1.35.0"}},
-        {"the kubelet's version counts", "wait VersionSkew", {{{"a", .patch = "status: {nodeInfo: {kubeletVersion: " OLD "}}"}}, .version = "v1.35.0"}},
+        {"the kubelet's version counts",
+         "wait VersionSkew",
+         {{{"a", .patch = "status: {nodeInfo: {kubeletVersion: " OLD "}}"}}, .version = "v1.35.0"}},
     };
     CHECK_PLANS(cases);
     cr_expect(plan_make(scene_world(&cases[0].scene)).prepare_workload);
@@ -85,7 +103,8 @@ Test(plan, a_rollout_keeps_within_its_surge_and_one_minor_version) {
 }
 
 Test(plan, a_timer_is_set_for_each_deadline_that_starts_a_rollout) {
-    const char *expires = arena_printf("status: {certificatesExpiryDate: '%s'}", time_format(NOW + 10 * DAY_SECONDS + 50));
+    const char *expires =
+        arena_printf("status: {certificatesExpiryDate: '%s'}", time_format(NOW + 10 * DAY_SECONDS + 50));
     Scene scenes[] = {
         {{{"a"}}, 1, .spec = arena_printf("rollout: {after: '%s'}", time_format(NOW + 50))},
         {{{"a", .patch = expires}}, 1, .spec = "rollout: {before: {certificatesExpiryDays: 10}}"},
@@ -105,7 +124,9 @@ Test(plan, machines_are_adopted_all_or_none) {
         {"one minor off", "adopt", {{{"a", OLD, .patch = ORPHAN}}}},
         {"two off", "wait AdoptionFailed", {{{"a", .patch = ORPHAN}, {"b", "v1.32.0", .patch = ORPHAN}}}},
         {"no KubeadmConfig", "wait AdoptionFailed", {{{"a", .patch = ORPHAN ", spec: {bootstrap: null}"}}}},
-        {"another's", "wait ForeignMachines", {{{"a", .patch = "metadata: {ownerReferences: [{uid: other, controller: true}]}"}}}},
+        {"another's",
+         "wait ForeignMachines",
+         {{{"a", .patch = "metadata: {ownerReferences: [{uid: other, controller: true}]}"}}}},
     };
     CHECK_PLANS(cases);
 }

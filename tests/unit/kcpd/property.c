@@ -45,8 +45,11 @@ static void require(const Simulation *sim, bool holds, const char *promise) {
         VEC_PUSH(&lines, sim->history.items[i]);
     ARRAY_EACH(host, sim->scene.hosts)
         if (host->name)
-            VEC_PUSH(&lines, arena_printf("%s: %s member=%d etcd_down=%d no_machine=%d no_node=%d no_node_ref=%d pods_down=%d deleted=%d marked=%d", host->name, host->version,
-                                          host->member, host->etcd_down, host->no_machine, host->no_node, host->no_node_ref, host->pods_down, host->deleted != 0, host->marked));
+            VEC_PUSH(&lines,
+                     arena_printf("%s: %s member=%d etcd_down=%d no_machine=%d no_node=%d no_node_ref=%d pods_down=%d "
+                                  "deleted=%d marked=%d",
+                                  host->name, host->version, host->member, host->etcd_down, host->no_machine,
+                                  host->no_node, host->no_node_ref, host->pods_down, host->deleted != 0, host->marked));
     cr_assert_fail("seed %u: %s\n%s", sim->seed, promise, strings_join(&lines, "\n"));
 }
 
@@ -90,15 +93,23 @@ static bool crashes(Simulation *sim) {
 static void create_machine(Simulation *sim, const Plan *plan) {
     Census count = census(sim, NULL);
     bool first = plan->move == MOVE_CREATE_FIRST;
-    require(sim, !first || (count.machines == 0 && !sim->has_joined && sim->scene.uninitialized), "a second Machine runs kubeadm init");
-    require(sim, first || count.voters == 1 || count.running > (count.voters + 1) / 2, "a member that fails to start would cost the quorum");
+    require(sim, !first || (count.machines == 0 && !sim->has_joined && sim->scene.uninitialized),
+            "a second Machine runs kubeadm init");
+    require(sim, first || count.voters == 1 || count.running > (count.voters + 1) / 2,
+            "a member that fails to start would cost the quorum");
     require(sim, first || sim->minor <= count.lowest_minor + 1, "a Machine skips a minor version");
     sim->has_joined |= !first;
     Host *host = sim->scene.hosts;
     while (host->name)
         require(sim, ++host < sim->scene.hosts + HOST_LIMIT, "there are too many Machines");
-    *host = (Host){arena_printf("m%03u", sim->made++), sim->scene.version, .created = sim->scene.now, .no_node = true, .no_node_ref = true,
-                   .pods_down = true, .member = NO_MEMBER, .remediation_for = arena_strdup(plan->remediation)};
+    *host = (Host){arena_printf("m%03u", sim->made++),
+                   sim->scene.version,
+                   .created = sim->scene.now,
+                   .no_node = true,
+                   .no_node_ref = true,
+                   .pods_down = true,
+                   .member = NO_MEMBER,
+                   .remediation_for = arena_strdup(plan->remediation)};
     *fate_of(sim, host) = (Fate){first, .minor = sim->minor};
     if (!crashes(sim))
         sim->scene.note = NULL;
@@ -119,12 +130,14 @@ static void make_move(Simulation *sim, const Plan *plan) {
         create_machine(sim, plan);
     } else if (plan->move == MOVE_FORWARD_LEADERSHIP) {
         const Host *successor = &scene->hosts[host_index(plan->successors.items[0])];
-        require(sim, successor->member == VOTER && !successor->etcd_down && !successor->deleted, "the new leader is unfit");
+        require(sim, successor->member == VOTER && !successor->etcd_down && !successor->deleted,
+                "the new leader is unfit");
         scene->leader = successor->name;
     } else if (plan->move == MOVE_REMOVE_MEMBER) {
         host = &scene->hosts[host_index(plan->member)];
         require_quorum_without(sim, host);
-        require(sim, host->no_machine || host->deleted || host->member == UNSTARTED, "a Machine that stays loses its member");
+        require(sim, host->no_machine || host->deleted || host->member == UNSTARTED,
+                "a Machine that stays loses its member");
         host->member = NO_MEMBER;
         fate_of(sim, host)->lost = true;
     } else if (host && plan->move == MOVE_RELEASE_HOOK) {
@@ -290,7 +303,8 @@ static void operate(Simulation *sim) {
     sim->scene.replicas |= 1;
     if (count.machines > 0 && sim->minor > count.lowest_minor + 1)
         set_minor(sim, count.lowest_minor + 1);
-    /* No Machine is remediated while another is being deleted, so a broken one that holds that up is deleted by hand. */
+    /* No Machine is remediated while another is being deleted, so a broken one that holds that up is deleted by hand.
+     */
     bool deleting = false;
     ARRAY_EACH(host, sim->scene.hosts)
         deleting |= host->deleted && !host->no_hook;
@@ -305,7 +319,10 @@ static void operate(Simulation *sim) {
 
 static void simulate(unsigned seed) {
     ARENA_SCOPE(arena);
-    Simulation sim = {.scene = {.replicas = 3, .uninitialized = true, .now = NOW}, .random = seed, .seed = seed, .lost_writes = seed % 2 ? 50 : 10};
+    Simulation sim = {.scene = {.replicas = 3, .uninitialized = true, .now = NOW},
+                      .random = seed,
+                      .seed = seed,
+                      .lost_writes = seed % 2 ? 50 : 10};
     set_minor(&sim, FIRST_MINOR);
     for (int step = 0; step < TROUBLED_STEPS; step++) {
         make_trouble(&sim);

@@ -18,9 +18,9 @@ static cJSON *control_plane_of(const Scene *scene) {
     return merged(json_make("{'metadata': {'name': 'cp', 'namespace': 'capi', 'uid': 'cp-uid', 'generation': 4,"
                             " 'finalizers': [%s], 'annotations': {%s: %s}, 'ownerReferences':"
                             " [{'apiVersion': 'cluster.x-k8s.io/v1beta2', 'kind': 'Cluster', 'name': 'demo'}]},"
-                            " 'spec': %p, 'status': {'initialization': {'controlPlaneInitialized': %c}}}",
+                            " 'spec': %p, 'status': {'initialization': {'controlPlaneInitialized': %p}}}",
                             CONTROL_PLANE_FINALIZER, ANNOTATION_REMEDIATING, scene->note, merged(spec, scene->spec),
-                            !scene->uninitialized),
+                            cJSON_CreateBool(!scene->uninitialized)),
                   scene->patch);
 }
 
@@ -34,7 +34,9 @@ static cJSON *cluster_of(const Scene *scene) {
 static cJSON *machine_of(const Host *host, int64_t created) {
     cJSON *status = json_make("{'nodeRef': {'name': %s}}", host->no_node_ref ? NULL : host->name);
     if (host->deleted)
-        condition_set(status, (Condition){"Deleting", TRUTH_TRUE, host->draining ? "DrainingNode" : "WaitingForPreTerminateHook"}, 0, NOW);
+        condition_set(
+            status, (Condition){"Deleting", TRUTH_TRUE, host->draining ? "DrainingNode" : "WaitingForPreTerminateHook"},
+            0, NOW);
     if (host->marked) {
         condition_set(status, (Condition){"HealthCheckSucceeded", TRUTH_FALSE, "UnhealthyNode"}, 0, NOW);
         condition_set(status, (Condition){"OwnerRemediated", TRUTH_FALSE, "WaitingForRemediation"}, 0, NOW);
@@ -46,14 +48,19 @@ static cJSON *machine_of(const Host *host, int64_t created) {
                             " 'infrastructureRef': {'kind': 'Server'},"
                             " 'bootstrap': {'configRef': {'kind': 'KubeadmConfig'}}}, 'status': %p}",
                             host->name, time_format(created), host->deleted ? time_format(host->deleted) : NULL,
-                            ANNOTATION_HOOK, host->no_hook ? NULL : "", ANNOTATION_REMEDIATION_FOR, host->remediation_for,
-                            text_or(host->version, CURRENT), host->domain, host->name, status),
+                            ANNOTATION_HOOK, host->no_hook ? NULL : "", ANNOTATION_REMEDIATION_FOR,
+                            host->remediation_for, text_or(host->version, CURRENT), host->domain, host->name, status),
                   host->patch);
 }
 
 static Node node_of(const Host *host) {
-    Node node = {host->name, host->name, host->node_created, .control_plane = true, .tainted = true,
-                 .ready = !host->kubelet_down, .unreachable = host->kubelet_down};
+    Node node = {host->name,
+                 host->name,
+                 host->node_created,
+                 .control_plane = true,
+                 .tainted = true,
+                 .ready = !host->kubelet_down,
+                 .unreachable = host->kubelet_down};
     ARRAY_EACH(pod, node.pods)
         *pod = host->pods_down ? (Condition){NULL, TRUTH_FALSE, "Failed"} : (Condition){NULL, TRUTH_TRUE, "Running"};
     return node;
@@ -85,12 +92,14 @@ static Report shared_view(const Scene *scene) {
             continue;
         const char *id = arena_printf("%" PRIu64, id_of(scene, host));
         const char *name = host->member == UNSTARTED ? NULL : text_or(host->member_name, host->name);
-        cJSON_AddItemToArray(members, json_make("{'ID': %s, 'name': %s, 'isLearner': %c}", id, name, host->member != VOTER));
+        cJSON_AddItemToArray(members, json_make("{'ID': %s, 'name': %s, 'isLearner': %p}", id, name,
+                                                cJSON_CreateBool(host->member != VOTER)));
         cJSON_AddItemToArray(alarms, json_make("{'memberID': %s, 'alarm': %s}", id, host->alarm));
         if (scene->leader ? text_equal(scene->leader, host->name) : host->member == VOTER && !host->etcd_down)
             view.leader = id_of(scene, host);
     }
-    if (!scene_has_quorum(scene) || report_read_members(&view, json_make("{'members': %p}", members), json_make("{'alarms': %p}", alarms), NULL) < 0)
+    if (!scene_has_quorum(scene) || report_read_members(&view, json_make("{'members': %p}", members),
+                                                        json_make("{'alarms': %p}", alarms), NULL) < 0)
         view.failure = "it has no leader";
     return view;
 }
@@ -121,7 +130,8 @@ World *scene_world(const Scene *scene) {
     world->secrets[SECRET_KUBECONFIG] = cJSON_CreateObject();
     ARRAY_EACH(host, scene->hosts)
         if (host->name && !host->no_machine)
-            world_add_machine(world, machine_of(host, host->created ? host->created : NOW - DAY_SECONDS + (host - scene->hosts)));
+            world_add_machine(
+                world, machine_of(host, host->created ? host->created : NOW - DAY_SECONDS + (host - scene->hosts)));
     if (!scene->unreachable)
         observe(scene, world);
     world_assess(world);
@@ -133,15 +143,23 @@ Spec spec_with(const char *patch) {
 }
 
 const char *remediation_note(const char *machine, int64_t time, int retries) {
-    return json_print(json_make("{'machine': %s, 'timestamp': %s, 'retryCount': %d}", machine, time_format(time), retries));
+    return json_print(
+        json_make("{'machine': %s, 'timestamp': %s, 'retryCount': %d}", machine, time_format(time), retries));
 }
 
 const char *plan_describe(const Plan *plan) {
     static const char *const verbs[] = {
-        [MOVE_ADD_FINALIZER] = "add finalizer", [MOVE_ADOPT] = "adopt", [MOVE_CREATE_FIRST] = "init",
-        [MOVE_CREATE_JOINING] = "join", [MOVE_DELETE] = "delete", [MOVE_REMEDIATE] = "remediate",
-        [MOVE_FORWARD_LEADERSHIP] = "lead to", [MOVE_REMOVE_MEMBER] = "remove member", [MOVE_RELEASE_HOOK] = "release",
-        [MOVE_DELETE_ALL] = "delete all", [MOVE_REMOVE_FINALIZER] = "remove finalizer",
+        [MOVE_ADD_FINALIZER] = "add finalizer",
+        [MOVE_ADOPT] = "adopt",
+        [MOVE_CREATE_FIRST] = "init",
+        [MOVE_CREATE_JOINING] = "join",
+        [MOVE_DELETE] = "delete",
+        [MOVE_REMEDIATE] = "remediate",
+        [MOVE_FORWARD_LEADERSHIP] = "lead to",
+        [MOVE_REMOVE_MEMBER] = "remove member",
+        [MOVE_RELEASE_HOOK] = "release",
+        [MOVE_DELETE_ALL] = "delete all",
+        [MOVE_REMOVE_FINALIZER] = "remove finalizer",
     };
     const char *verb = verbs[plan->move];
     if (plan->move == MOVE_NONE && plan->unremediated)
@@ -160,7 +178,7 @@ const char *plan_describe(const Plan *plan) {
 void check_plans(const Case *cases, size_t count) {
     for (const Case *each = cases; each < cases + count; each++) {
         Plan plan = plan_make(scene_world(&each->scene));
-        cr_expect_str_eq(plan_describe(&plan), each->want, "%s: the plan is \"%s\" (%s)", each->why, plan_describe(&plan),
-                         text_or(plan.message, text_or(plan.refusal_message, "")));
+        cr_expect_str_eq(plan_describe(&plan), each->want, "%s: the plan is \"%s\" (%s)", each->why,
+                         plan_describe(&plan), text_or(plan.message, text_or(plan.refusal_message, "")));
     }
 }

@@ -27,7 +27,8 @@ Test(secrets, a_new_cluster_gets_authorities_and_an_administrator) {
     CertificatePair ca = secret_pair(world->secrets[SECRET_CA]);
     CertificateInfo info;
     cr_assert_eq(certificate_inspect(ca.certificate, &info, NULL), 0);
-    cr_expect(info.is_ca && text_equal(info.common_name, "kubernetes") && info.not_before == NOW - 300 && info.not_after == NOW + 3650 * DAY_SECONDS);
+    cr_expect(info.is_ca && text_equal(info.common_name, "kubernetes") && info.not_before == NOW - 300 &&
+              info.not_after == NOW + 3650 * DAY_SECONDS);
     cr_expect(text_after(ca.key, "-----BEGIN EC PRIVATE KEY"));
 
     const char *text = secret_value(world->secrets[SECRET_KUBECONFIG], "value");
@@ -66,14 +67,17 @@ Test(secrets, the_kubeconfig_is_adopted_and_renewed_unless_it_is_the_users) {
 static bool publishes(const char *certificate, int64_t time) {
     AUTO(buf_release) Buf text = {0};
     metrics_render(&text);
-    const char *series = arena_printf("{namespace=\"capi\",name=\"cp\",certificate=\"%s\"} ", certificate), *found = strstr(buf_text(&text), series);
+    const char *series = arena_printf("{namespace=\"capi\",name=\"cp\",certificate=\"%s\"} ", certificate),
+               *found = strstr(buf_text(&text), series);
     return found && (int64_t)strtod(found + strlen(series), NULL) == time;
 }
 
 Test(secrets, the_gauge_has_each_expiry_until_its_shard_is_lost) {
     World *world = world_with_secrets(NULL);
     for (int days = 20; days >= 10; days -= 10)
-        machines_insert(&world->machines, machine_read(yaml("{metadata: {name: m%d}, status: {certificatesExpiryDate: '%s'}}", days, time_format(NOW + days * DAY_SECONDS))));
+        machines_insert(&world->machines,
+                        machine_read(yaml("{metadata: {name: m%d}, status: {certificatesExpiryDate: '%s'}}", days,
+                                          time_format(NOW + days * DAY_SECONDS))));
     expiry_publish(world);
     cr_expect(publishes("etcd", NOW + 3650 * DAY_SECONDS) && publishes("kubeconfig", NOW + 365 * DAY_SECONDS));
     expiry_forget_shards(~shard_bit(shard_of("capi", 4)), 4);

@@ -6,15 +6,22 @@
 PLAIN_SUITE(takeover);
 
 Test(takeover, a_crd_keeps_its_schema_and_gains_our_defaults_and_rules) {
-    cJSON *crd = yaml("{metadata: {name: a}, status: {storedVersions: [v1beta2]}, spec: {conversion: {strategy: Webhook, webhook: {}},"
-                      " versions: [{name: v1beta1, served: true}, {name: v1beta2, served: true, schema: {openAPIV3Schema: {properties:"
-                      " {spec: {properties: {replicas: {type: integer}, theirs: {type: string}}}}}}}]}}"), *once, *twice;
+    cJSON *crd = yaml("{metadata: {name: a}, status: {storedVersions: [v1beta2]}, spec: {conversion: {strategy: "
+                      "Webhook, webhook: {}},"
+                      " versions: [{name: v1beta1, served: true}, {name: v1beta2, served: true, schema: "
+                      "{openAPIV3Schema: {properties:"
+                      " {spec: {properties: {replicas: {type: integer}, theirs: {type: string}}}}}}}]}}"),
+          *once, *twice;
     const cJSON *ours = yaml("%s", control_plane_crd);
     cr_assert(takeover_is_due(crd) && !takeover_is_due(ours));
     cr_assert_eq(takeover_crd(crd, ours, &once, NULL), 0);
-    cr_expect(json_contains(once, yaml("{spec: {conversion: {strategy: None}, versions: [{served: false}, {served: true, schema: {openAPIV3Schema:"
-                                       " {properties: {spec: {properties: {replicas: {default: 1}, theirs: {type: string}}}}}}}]}}")));
-    cr_expect(strstr(json_print(once), "replicas must be odd") && !json_get(once, "spec.conversion.webhook") && !takeover_is_due(once));
+    cr_expect(json_contains(
+        once,
+        yaml(
+            "{spec: {conversion: {strategy: None}, versions: [{served: false}, {served: true, schema: {openAPIV3Schema:"
+            " {properties: {spec: {properties: {replicas: {default: 1}, theirs: {type: string}}}}}}}]}}")));
+    cr_expect(strstr(json_print(once), "replicas must be odd") && !json_get(once, "spec.conversion.webhook") &&
+              !takeover_is_due(once));
     cr_assert_eq(takeover_crd(once, ours, &twice, NULL), 0);
     cr_expect(json_equal(once, twice));
 
