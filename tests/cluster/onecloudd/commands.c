@@ -1,4 +1,4 @@
-/* rc-admin and compose. */
+/* The command line, rc-admin and compose. */
 #include "scene.h"
 
 #include <sys/stat.h>
@@ -87,4 +87,23 @@ Test(commands, compose_prepares_each_component_and_keeps_its_files) {
     Process *lacking = compose(platform, "logger", "init", NULL, env);
     cr_expect(process_wait(lacking) == 1 && process_logged(lacking, "logger.conf has no password in sql_connection"));
     cr_expect_eq(platform_writes(platform), writes);
+}
+
+Test(commands, the_originals_flags_are_taken_with_one_dash_or_two) {
+    const char *version = process_output(process_start("onecloudd", ARGS("--version"), NULL));
+    cr_assert_str_eq(process_output(process_start("onecloudd", ARGS("-V"), NULL)), version);
+    Process *bad = daemon_start("onecloudd", .args = ARGS("-connect-to=a:b"));
+    cr_assert(process_wait(bad) == 2 && process_logged(bad, "HOST:PORT:ADDRESS:PORT"));
+
+    api_remove_crd("onecloudclusters.onecloud.yunion.io");
+    Proxy *proxy = proxy_start();
+    Process *daemon = daemon_start("onecloudd", .proxy = proxy,
+                                   .args = ARGS("-disable-init-crd", "--sync-user", "-workers", "5",
+                                                "-mysql-check-interval", "30", "-etcd-keep-failed-pods",
+                                                "-disable-sync-ingress=true", "-disable-node-selector-controller",
+                                                "-clear-component", "-enable-leader-election=false"));
+    process_await(daemon, "onecloudclusters");
+    proxy_assert_no_writes(proxy);
+    api_apply_file("manifests/crds/onecloudclusters.yaml");
+    wait_until_idle(daemon);
 }

@@ -1,6 +1,8 @@
 /* Bad specs, refused logins, and servers that are down. */
 #include "scene.h"
 
+#include "base/hash.h"
+
 CLUSTER_SUITE(troubles);
 
 static void assert_refused(const char *change, const char *condition, const char *words) {
@@ -87,4 +89,29 @@ Test(troubles, a_crash_after_each_first_write_loses_no_generated_value) {
     const char *password = base64_decode(json_member_string(yaml("%s", first), "keystone.bootstrapPassword"), NULL);
     cr_assert(api_is(CLUSTER, "spec.keystone.bootstrapPassword", password));
     cr_assert_str_eq(config_value("keystone", "bootstrap_admin_user_password"), password);
+}
+
+Test(troubles, clickhouse_and_an_add_on_that_failed_are_put_right) {
+    Scene scene = scene_new();
+    Platform *platform = scene.platform;
+    platform_put(platform, "stores", "users", "notify", "{value: another-hash}");
+    platform_put(platform, NS, "kubeclusters", "system-default", "{minio: {enabled: true, status: deploy_fail}}");
+    platform_create(NS, "{minio: {enable: true, mode: distributed}, clickhouse: {host: clickhouse, password: wrong}}");
+    scene_run(&scene, NULL);
+    cr_assert(strstr(platform_await(NS, "Ready", "False/ClickHouseFailed"), "answered 403"));
+
+    assert_refused("{clickhouse: {password: clickhouse-password}}", "False/PhaseFailed", "3 Ready control-plane Nodes");
+    api_patch(CLUSTER, "{spec: {minio: {mode: standalone}}}");
+    cr_assert(
+        strstr(platform_await(NS, "Ready", "False/ClickHouseFailed"), "user notify exists with another password"));
+    cr_assert_null(api_get("Deployment", NS "/default-notify"));
+
+    scene_run(&scene, ARGS("-sync-user"));
+    scene_settle(&scene);
+    const char *password = json_string(cluster_config(), "notify.clickhouse_conf.password");
+    cr_assert(strstr(config_value("notify", "clickhouse"), password));
+    cr_assert_str_eq(json_string(json_find(platform_things(platform, "stores", "users"), "name", "notify"), "value"),
+                     sha256_hex(password, strlen(password)));
+    cr_assert_eq(mock_count(platform->services, "POST", "*/disable-component"), 1);
+    cr_assert_eq(mock_count(platform->services, "POST", "*/enable-component"), 1);
 }
