@@ -23,12 +23,27 @@ make_node_credentials() {
     echo "$(<"$STATE/token"),admin,admin,system:masters" >"$STATE/pki/tokens.csv"
 }
 
+# The writes of the accounts in watchbill-system, with the content of their Leases.
+audit_policy() {
+    local match='userGroups: ["system:serviceaccounts:watchbill-system"], verbs: [create, update, patch, delete]'
+    cat <<END
+apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules:
+  - {$match, level: Request, resources: [{group: coordination.k8s.io}]}
+  - {$match, level: Metadata}
+END
+}
+
 start_control_plane() {
     local bin=$1 conf=/etc/kubernetes pki=/etc/kubernetes/pki
+    audit_policy >"$STATE/audit.yaml"
     start_service etcd etcd --data-dir /var/lib/etcd/data
     start_service apiserver "$bin/kube-apiserver" --etcd-servers http://127.0.0.1:2379 --allow-privileged \
         --authorization-mode Node,RBAC --enable-admission-plugins NodeRestriction --client-ca-file $pki/ca.crt \
         --token-auth-file "$STATE/pki/tokens.csv" \
+        --audit-policy-file "$STATE/audit.yaml" --audit-log-path /var/log/audit.jsonl \
         --tls-cert-file $pki/apiserver.crt --tls-private-key-file $pki/apiserver.key \
         --kubelet-preferred-address-types InternalIP --kubelet-client-certificate $pki/apiserver-kubelet-client.crt \
         --kubelet-client-key $pki/apiserver-kubelet-client.key \
