@@ -12,6 +12,7 @@ expect() {
 
 status=0
 for program in "$BIN_DIR"/*; do
+    [[ $program != */kubectl_complete-* ]] || continue # a script
     description=$(readelf --wide --program-headers --dynamic --dyn-syms "$program")
     expect PIE 'FLAGS_1.* PIE'
     expect RELRO GNU_RELRO
