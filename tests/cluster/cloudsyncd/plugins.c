@@ -168,3 +168,19 @@ Test(plugins, an_edit_in_the_folder_is_applied_without_a_new_version) {
     put_source("p.yaml", "[]");
     await_absent("ConfigMap", HOME "/second");
 }
+
+Test(plugins, one_may_grant_any_right_unless_its_type_is_switched_off) {
+    serve(PLUGINS "/p", "{manifests: [[{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata:"
+                        " {name: p}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: p}},"
+                        " {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: p},"
+                        " rules: [{nonResourceURLs: ['*'], verbs: ['*']}]}]]}");
+    serve(PLUGINS, "[{id: p, version: '1', type: cluster_management}]");
+    cr_assert_eq(setenv("DISABLE_CLUSTER_MANAGEMENT_PLUGIN_SYNC", "true", 1), 0);
+    start_on_cloud(NULL);
+    await_plugin("p", "Applied", "False/Suspended");
+    cr_assert_eq(mock_count(cloud, "GET", PLUGINS "/p"), 0);
+
+    serve(PLUGINS, "[{id: p, version: '1', type: logs}]");
+    await_version("p", "1");
+    cr_assert(api_get("ClusterRole", "p") && api_get("ClusterRoleBinding", "p"));
+}
