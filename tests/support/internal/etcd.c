@@ -95,17 +95,23 @@ cJSON *etcd_save(void) {
 
 void etcd_restore(const cJSON *saved) {
     Revisions revisions = {0};
+    JsonNodes ranges = {0};
     const cJSON *wanted = json_first(saved), *found = json_first(read_registry(true));
     while (wanted || found) {
         int order = !wanted ? 1 : !found ? -1 : strcmp(key_of(wanted), key_of(found));
         if (order > 0 && !is_kept(found))
             change("deleterange", found, &revisions);
         bool changed = order == 0 && number_in_text(wanted, "mod_revision") != number_in_text(found, "mod_revision");
-        if ((order < 0 || changed) && !text_after(key_of(wanted), "/registry/apiextensions.k8s.io/"))
+        if ((order < 0 || changed) && text_after(key_of(wanted), "/registry/ranges/"))
+            VEC_PUSH(&ranges, (cJSON *)wanted);
+        else if ((order < 0 || changed) && !text_after(key_of(wanted), "/registry/apiextensions.k8s.io/"))
             change("put", wanted, &revisions);
         wanted = order <= 0 ? wanted->next : wanted;
         found = order >= 0 ? found->next : found;
     }
+    /* Last, or the server's repair loop could take the node ports of Services that are still there anew. */
+    VEC_EACH(range, &ranges)
+        change("put", *range, &revisions);
     await_caches(&revisions);
 }
 
