@@ -45,7 +45,8 @@ Test(drain, real_pods_leave_a_blocking_budget_is_named_and_our_own_pod_stays) {
 
     api_delete("PodDisruptionBudget", budget);
     upgrade_await(NODE_UPGRADE, "{spec: {status: {currentNode: h1}}}");
-    cr_expect_not(api_get("Pod", guarded));
+    cr_expect_not(api_is("Pod", guarded, "status.phase", "Running"), "the node was told to start before its pod ended");
+    EVENTUALLY(!api_get("Pod", guarded), "%s was not evicted", guarded);
     cr_expect(runs(own) && runs(per_node));
 
     api_delete("ClusterUpgrade", upgrade_key(NODE_UPGRADE));
