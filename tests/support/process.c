@@ -66,7 +66,7 @@ static char **make_environment(const char *const *changes) {
     return (char **)variables.items;
 }
 
-static void become(char **argv, char **environment, int log, pid_t parent) {
+static void become(char **argv, char **environment, const char *folder, int log, pid_t parent) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -75,7 +75,8 @@ static void become(char **argv, char **environment, int log, pid_t parent) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (getppid() == parent && nothing >= 0 && dup2(nothing, 0) >= 0 && dup2(log, 1) >= 0 && dup2(log, 2) >= 0) {
+    if (getppid() == parent && chdir(folder) == 0 && nothing >= 0 && dup2(nothing, 0) >= 0 && dup2(log, 1) >= 0 &&
+        dup2(log, 2) >= 0) {
         closefrom(3);
         execvpe(argv[0], argv, environment);
     }
@@ -128,6 +129,7 @@ Process *process_start(const char *program, const char *const *args, const char 
         VEC_PUSH(&argv, *args);
     VEC_PUSH(&argv, NULL);
     char **environment = make_environment(env);
+    const char *folder = run_folder();
 
     const char *log_path = test_path(arena_printf("%02d-%s.log", ++started, basename(program)));
     AUTO(fd_release) int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
@@ -135,7 +137,7 @@ Process *process_start(const char *program, const char *const *args, const char 
     if (pid < 0)
         test_fail("cannot start %s: %s", program, strerror(errno));
     if (pid == 0)
-        become((char **)argv.items, environment, log, parent);
+        become((char **)argv.items, environment, folder, log, parent);
     setpgid(pid, pid);
 
     Process *process = heap_alloc(sizeof *process);

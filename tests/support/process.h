@@ -12,7 +12,8 @@ typedef struct Process Process;
 
 /* `program` is a path, or a name to find in build/bin, build/tests and then PATH.
  * `args` and `env` are ARGS(...) or NULL. In `env`, NAME=value adds to the test's environment and NAME removes.
- * No program inherits a kubeconfig, in-cluster settings, a proxy or AWS settings, and HOME is the test's folder. */
+ * No program inherits a kubeconfig, in-cluster settings, a proxy or AWS settings, and HOME is the test's folder.
+ * It starts in the run's temporary folder, so a write to a relative path cannot land in the checkout. */
 Process *process_start(const char *program, const char *const *args, const char *const *env) ALLOCATES;
 
 pid_t process_pid(const Process *process);

@@ -99,3 +99,8 @@ Test(harness, the_garbage_collector_runs_on_request) {
               " ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: gone, uid: none}]}}");
     EVENTUALLY(!api_get("ConfigMap", "orphan"), "the orphan was not collected");
 }
+
+Test(harness, a_program_starts_outside_the_checkout) {
+    const char *folder = text_trim(process_output(process_start("pwd", NULL, NULL)));
+    cr_expect(strstr(folder, "/watchbill-test."), "%s", folder);
+}
