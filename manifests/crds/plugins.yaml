@@ -63,9 +63,6 @@ spec:
               type: object
               properties:
                 observedGeneration: {type: integer, format: int64}
-                observedContent:
-                  description: The annotation watchbill.dev/content that this status is about.
-                  type: string
                 appliedVersion:
                   description: The last version whose objects were all applied and whose Jobs all completed.
                   type: string

@@ -40,17 +40,24 @@ const char *manifest_prepare(Manifest *manifest, const Marks *marks) {
     return arena_strdup(hash);
 }
 
+static bool expires(const Manifest *manifest) {
+    return manifest_is(manifest, &kind_job) && json_get(manifest->body, "spec.ttlSecondsAfterFinished");
+}
+
+void targets_skip_expired(Targets *targets) {
+    VEC_EACH(target, targets)
+        if (target->observed && !target->live.uid && expires(&target->manifest))
+            target->record->sent = target->hash;
+}
+
 Need target_need(const Target *target) {
     const Live *live = &target->live;
     if (!target->record || !text_equal(target->record->sent, target->hash))
         return NEED_APPLY;
     if (!target->observed || live->deleted)
         return NEED_NOTHING;
-    if (!live->uid) {
-        bool expires = manifest_is(&target->manifest, &kind_job) &&
-                       json_get(target->manifest.body, "spec.ttlSecondsAfterFinished");
-        return expires ? NEED_NOTHING : NEED_REPAIR;
-    }
+    if (!live->uid)
+        return expires(&target->manifest) ? NEED_NOTHING : NEED_REPAIR;
     bool intact = text_equal(live->sent, target->hash) && text_equal(live->owned, target->record->owned);
     return intact ? NEED_NOTHING : NEED_REPAIR;
 }

@@ -25,5 +25,7 @@ Need target_need(const Target *target);
 int targets_resolve(Work *work, const Bundle *bundle, Targets *out, Error *err);
 /* Reads the objects that have been applied before; with `all`, also the others. Sets work->unavailable. */
 int targets_observe(Work *work, Targets *targets, bool all, Error *err);
+/* For a version that somebody else installed: a Job that its time to live has removed counts as applied. */
+void targets_skip_expired(Targets *targets);
 /* Adds the applies that are needed. Returns whether any is more than a repair. */
 bool targets_apply(Work *work, Targets *targets);

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "home.h"
-#include "kube/conditions.h"
 #include "plugin/apply.h"
 #include "plugin/content.h"
 #include "plugin/jobs.h"
@@ -32,15 +31,6 @@ static const char *version_found_installed(const Work *work, const Targets *targ
     }
     version = object_annotation(work->plugin, ADOPTED_VERSION_ANNOTATION);
     return any_telling && !any_present ? NULL : version ? version : work->version;
-}
-
-/* Asks less often the longer the wait has lasted. */
-static void poll_readiness(const Work *work) {
-    const cJSON *ready = condition_find(json_member(work->plugin, "status"), "Ready");
-    bool was_waiting = text_equal(json_string(ready, "status"), "False");
-    int64_t waited = was_waiting ? work->pass->now - time_parse(json_string(ready, "lastTransitionTime")) : 0;
-    if (work->unavailable)
-        pass_requeue(work->pass, FIRST_READINESS_POLL + (uint64_t)MAX(waited, 0) * SECOND / 10);
 }
 
 /* For a pass that cannot or must not apply: Ready goes on following the recorded workloads. */
@@ -87,7 +77,7 @@ static bool fetch_bundle(Work *work, Bundle *bundle) {
         return false;
     }
     if (r < 0) {
-        work_warn(work, r == -ENOENT ? "NotAtSource" : REASON_SOURCE_UNAVAILABLE, "%s", err.text);
+        work_warn(work, r == -ENOENT ? REASON_NOT_AT_SOURCE : REASON_SOURCE_UNAVAILABLE, "%s", err.text);
         return false;
     }
     r = bundle_read(content, false, bundle, &culprit, &err);
@@ -102,6 +92,7 @@ static bool fetch_bundle(Work *work, Bundle *bundle) {
 
 static void begin_version(Work *work) {
     Inventory *inventory = &work->inventory;
+    inventory->recorded = plugin_revision(work->plugin);
     if (inventory->jobs_version && text_equal(inventory->jobs_version, work->version))
         return;
     inventory->jobs_version = work->version;
@@ -122,6 +113,8 @@ static int install(Work *work, const Bundle *bundle, Error *err) {
     }
     if (!work->saved_version)
         inventory->applied_version = version_found_installed(work, &targets);
+    if (!work->saved_version && inventory->applied_version && text_equal(inventory->applied_version, work->version))
+        targets_skip_expired(&targets);
     begin_version(work);
     work_save(work);
 
@@ -137,7 +130,8 @@ static int install(Work *work, const Bundle *bundle, Error *err) {
     jobs_clear(work, NULL);
     inventory->applied_version = work->version;
     inventory->applied_content = work->content;
-    poll_readiness(work);
+    if (work->unavailable)
+        work_poll(work, FIRST_READINESS_POLL);
     r = prune_advance(work, err);
     if (r == 0)
         work_say(work, REASON_APPLIED, "applied version %s with %zu objects", work->version, targets.count);
@@ -148,10 +142,10 @@ static int serve(Work *work, Error *err) {
     pass_requeue(work->pass, work->settings->interval);
     Bundle bundle;
     if (json_bool(work->plugin, "spec.suspend", false))
-        work_say(work, "Suspended", "spec.suspend is true");
+        work_say(work, REASON_SUSPENDED, "spec.suspend is true");
     else if (work->settings->skip_cluster_management &&
              text_equal(json_string(work->plugin, "spec.type"), "cluster_management"))
-        work_say(work, "Suspended", SKIP_MANAGEMENT_VARIABLE " is true");
+        work_say(work, REASON_SUSPENDED, SKIP_MANAGEMENT_VARIABLE " is true");
     else if (fetch_bundle(work, &bundle))
         return install(work, &bundle, err);
     else if (text_equal(work->reason, REASON_SOURCE_UNAVAILABLE))
@@ -159,7 +153,12 @@ static int serve(Work *work, Error *err) {
     return observe_only(work, err);
 }
 
+/* A Plugin may also be missing by accident. The sync then brings it back, and it must find all as it was. */
 static int remove_plugin(Work *work, Error *err) {
+    int r = work->inventory.recorded ? prune_ask_source(work, err) : 0;
+    if (r < 0)
+        return r;
+    work->inventory.recorded = NULL;
     VEC_EACH(record, &work->inventory.records)
         (*record)->dropped = true;
     jobs_clear(work, NULL);

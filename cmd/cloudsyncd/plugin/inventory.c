@@ -1,7 +1,7 @@
 /* `data.objects` is a JSON array with one short array for each object, in the order of Column. */
 #include "plugin/inventory.h"
 #include "base/text.h"
-#include "containership/names.h"
+#include "kinds.h"
 #include "kube/names.h"
 
 typedef enum Column { API_VERSION, KIND, NAMESPACE, NAME, STAGE, DROPPED, UID, SENT, OWNED, COLUMN_COUNT } Column;
@@ -30,6 +30,11 @@ const WatchSpec watch_inventories = {
     .record_size = sizeof(Cached),
     .make_record = record_inventory,
 };
+
+const char *plugin_revision(const cJSON *plugin) {
+    return arena_printf("%s@%s", text_or(json_string(plugin, "spec.version"), ""),
+                        text_or(object_annotation(plugin, CONTENT_ANNOTATION), ""));
+}
 
 const char *inventory_name(const char *plugin) {
     return name_fit_subdomain(arena_printf("watchbill-plugin-%s", plugin), SUBDOMAIN_LIMIT);
@@ -80,6 +85,7 @@ int inventory_read(const cJSON *data, Inventory *out, Error *err) {
     *out = (Inventory){
         .applied_version = json_string(state, "appliedVersion"),
         .applied_content = json_string(state, "appliedContent"),
+        .recorded = json_string(state, "recorded"),
         .jobs_version = json_string(state, "jobs.version"),
         .jobs_done = {(unsigned)json_int(state, "jobs.pre_apply", 0), (unsigned)json_int(state, "jobs.post_apply", 0)},
         .job_failures = (unsigned)json_int(state, "jobs.failures", 0),
@@ -111,8 +117,8 @@ cJSON *inventory_data(const Inventory *inventory, const char *plugin) {
     const cJSON *jobs = json_make("{'version': %s, 'pre_apply': %d, 'post_apply': %d, 'failures': %d}",
                                   inventory->jobs_version, (int)inventory->jobs_done[PRE_APPLY],
                                   (int)inventory->jobs_done[POST_APPLY], (int)inventory->job_failures);
-    const cJSON *state = json_make("{'appliedVersion': %s, 'appliedContent': %s, 'jobs': %p}",
-                                   inventory->applied_version, inventory->applied_content, jobs);
+    const cJSON *state = json_make("{'appliedVersion': %s, 'appliedContent': %s, 'recorded': %s, 'jobs': %p}",
+                                   inventory->applied_version, inventory->applied_content, inventory->recorded, jobs);
     return json_make("{'plugin': %s, 'state': %s, 'objects': %s}", plugin, json_print(state),
                      arena_printf("[%s]", buf_text(&rows)));
 }

@@ -26,13 +26,16 @@ typedef struct Record {
 
 typedef struct Inventory {
     const char *applied_version, *applied_content; /* the last that was completed; a NULL version if none */
-    const char *jobs_version;                      /* whose Jobs the counts are about */
+    const char *recorded;     /* the plugin_revision whose objects the records show; NULL once its removal has begun */
+    const char *jobs_version; /* whose Jobs the counts are about */
     unsigned jobs_done[JOB_PHASE_COUNT], job_failures;
     VEC(Record *) records; /* by key */
 } Inventory;
 
 extern const WatchSpec watch_inventories;
 
+/* A Plugin's version and content, as one text. */
+const char *plugin_revision(const cJSON *plugin);
 const char *inventory_name(const char *plugin);
 const char *inventory_plugin(const Entry *entry);
 /* A NULL entry gives an empty inventory. */

@@ -61,12 +61,12 @@ static int gather_needs(const Work *work, Needs *needs, const char **undecided, 
         const char *name = (*plugin)->name;
         if ((*plugin)->deleted || (work->entry && text_equal(name, work->pass->name)))
             continue;
-        if (text_equal(name, work->pass->name) || plugin_is_undecided(entry_json(*plugin)))
-            *undecided = name;
         Inventory other;
         int r = inventory_of(view_get(view, &watch_inventories, HOME_NAMESPACE, inventory_name(name)), &other, err);
         if (r < 0)
             return r;
+        if (text_equal(name, work->pass->name) || plugin_is_undecided(entry_json(*plugin), &other))
+            *undecided = name;
         needs_add(needs, &other);
     }
     needs_finish(needs);
@@ -140,6 +140,34 @@ static const Record *add_deletions(Work *work, Candidates *candidates) {
     return last;
 }
 
+int prune_ask_source(const Work *work, Error *err) {
+    if (work->terminating)
+        return 0;
+    Pass *pass = work->pass;
+    const Source *source = &work->settings->source;
+    Listing listing;
+    if (source->list(source, pass->http, &sync_kinds[SYNC_PLUGINS], &listing, err) < 0)
+        return error_wrap(err, -EAGAIN, "waiting for the source");
+    if (listing.problems.count > 0)
+        return error_set(err, -EAGAIN, "waiting for the source to be corrected: %s", listing.problems.items[0]);
+    VEC_EACH(item, &listing.items) {
+        if (plugin_mirrors(entry_json(view_get(pass->view, WATCH_PLUGINS, HOME_NAMESPACE, item->id)), item))
+            continue;
+        pass_wake(pass, "sync", NULL, kind_plugin.plural);
+        return error_set(err, -EAGAIN, "waiting for the sync of the Plugin %s, which the source has", item->id);
+    }
+    return 0;
+}
+
+/* The wait is in `err`. A Plugin shows it in its status; a removal has only the log. */
+static int postpone(Work *work, const Error *err) {
+    if (!work->entry)
+        return -EAGAIN;
+    work_say(work, "Pruning", "%s", err->text);
+    work_poll(work, PRUNE_POLL);
+    return 1;
+}
+
 int prune_advance(Work *work, Error *err) {
     Candidates candidates = {0};
     VEC_EACH(record, &work->inventory.records)
@@ -153,6 +181,8 @@ int prune_advance(Work *work, Error *err) {
     if (r >= 0)
         r = judge(work, &candidates, &undecided, err);
     if (r > 0 && !undecided) { /* the caches may not show yet that another plugin has taken an object over */
+        if (prune_ask_source(work, err) < 0)
+            return postpone(work, err);
         view_bypass_cache(work->pass->view, WATCH_PLUGINS);
         view_bypass_cache(work->pass->view, &watch_inventories);
         r = judge(work, &candidates, &undecided, err);
@@ -160,9 +190,8 @@ int prune_advance(Work *work, Error *err) {
     if (r < 0)
         return r;
     if (r > 0 && undecided) {
-        work_say(work, "Pruning", "waiting to learn which objects the Plugin %s wants", undecided);
-        pass_requeue(work->pass, PRUNE_POLL);
-        return 1;
+        error_write(err, -EAGAIN, "waiting to learn which objects the Plugin %s wants; see its status", undecided);
+        return postpone(work, err);
     }
 
     VEC_EACH(candidate, &candidates)

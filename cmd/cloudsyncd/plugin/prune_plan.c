@@ -67,12 +67,20 @@ Verdict prune_verdict(const Record *record, const Live *live, const Needs *needs
     return PRUNE_DELETE;
 }
 
-bool plugin_is_undecided(const cJSON *plugin) {
+bool plugin_is_undecided(const cJSON *plugin, const Inventory *inventory) {
+    if (text_equal(inventory->recorded, plugin_revision(plugin)))
+        return false;
     const cJSON *status = json_member(plugin, "status");
-    const char *content = object_annotation(plugin, CONTENT_ANNOTATION);
-    if (json_int(status, "observedGeneration", 0) != json_int(plugin, "metadata.generation", 0) ||
-        !text_equal(json_string(status, "observedContent"), content))
+    if (json_int(status, "observedGeneration", 0) != json_int(plugin, "metadata.generation", 0))
         return true;
-    /* A Plugin whose wanted version is installed follows its workloads, and so does not repeat this reason. */
-    return text_equal(json_string(condition_find(status, "Ready"), "reason"), REASON_SOURCE_UNAVAILABLE);
+    const char *reason = json_string(condition_find(status, "Applied"), "reason");
+    bool stray = text_equal(reason, REASON_NOT_AT_SOURCE) && !object_annotation(plugin, SYNCED_ANNOTATION);
+    return !stray && !text_equal(reason, REASON_SUSPENDED);
+}
+
+bool plugin_mirrors(const cJSON *plugin, const Item *item) {
+    return plugin && !json_get(plugin, "metadata.deletionTimestamp") &&
+           text_equal(text_or(json_string(plugin, "spec.version"), ""),
+                      text_or(json_string(item->spec, "version"), "")) &&
+           text_equal(object_annotation(plugin, CONTENT_ANNOTATION), item->content);
 }

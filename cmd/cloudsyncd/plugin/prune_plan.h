@@ -3,6 +3,7 @@
 
 #include "plugin/inventory.h"
 #include "plugin/live.h"
+#include "source/item.h"
 
 /* How long the objects of earlier stages, such as its operator, wait for one that has finalizers. */
 enum { FINALIZER_PATIENCE_SECONDS = 120 };
@@ -25,4 +26,6 @@ void needs_finish(Needs *needs);
 
 Verdict prune_verdict(const Record *record, const Live *live, const Needs *needs, int64_t now);
 /* Whether a Plugin is about to want objects that its inventory does not show yet. */
-bool plugin_is_undecided(const cJSON *plugin);
+bool plugin_is_undecided(const cJSON *plugin, const Inventory *inventory);
+/* Whether a Plugin, which may be NULL, has the version and the content that the source lists. */
+bool plugin_mirrors(const cJSON *plugin, const Item *item);

@@ -1,4 +1,5 @@
 #include "plugin/work.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "kube/conditions.h"
@@ -23,6 +24,13 @@ void work_warn(Work *work, const char *reason, const char *format, ...) {
     work_say(work, reason, "%s", arena_vprintf(format, arguments));
     work->troubled = true;
     va_end(arguments);
+}
+
+void work_poll(const Work *work, uint64_t least) {
+    const cJSON *ready = condition_find(json_member(work->plugin, "status"), "Ready");
+    bool was_waiting = text_equal(json_string(ready, "status"), "False");
+    int64_t waited = was_waiting ? work->pass->now - time_parse(json_string(ready, "lastTransitionTime")) : 0;
+    pass_requeue(work->pass, least + (uint64_t)MAX(waited, 0) * SECOND / 10);
 }
 
 void work_explain(int result, Error *err) {
@@ -109,11 +117,10 @@ static void write_status(Work *work) {
     Pass *pass = work->pass;
     const cJSON *current = json_member(work->plugin, "status");
     const char *applied_version = work->inventory.applied_version;
-    cJSON *status = json_make(
-        "{'observedGeneration': %lld, 'observedContent': %s, 'appliedVersion': %s, 'objects': %d, 'conditions': %p}",
-        (long long)work->entry->generation, work->content,
-        applied_version ? applied_version : json_string(current, "appliedVersion"), (int)count_records(work),
-        json_member(current, "conditions"));
+    cJSON *status = json_make("{'observedGeneration': %lld, 'appliedVersion': %s, 'objects': %d, 'conditions': %p}",
+                              (long long)work->entry->generation,
+                              applied_version ? applied_version : json_string(current, "appliedVersion"),
+                              (int)count_records(work), json_member(current, "conditions"));
     Condition applied = {"Applied", text_equal(work->reason, REASON_APPLIED), work->reason, work->message};
     bool news = !text_equal(json_string(condition_find(current, applied.type), "message"), applied.message);
     condition_set(status, applied, work->entry->generation, pass->now);

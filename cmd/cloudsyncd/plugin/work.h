@@ -13,6 +13,8 @@
 #define REASON_APPLIED "Applied"
 #define REASON_PROGRESSING "Progressing"
 #define REASON_SOURCE_UNAVAILABLE "SourceUnavailable"
+#define REASON_NOT_AT_SOURCE "NotAtSource"
+#define REASON_SUSPENDED "Suspended"
 #define REASON_APPLY_ERROR "ApplyError"
 
 typedef struct Work {
@@ -45,6 +47,8 @@ void work_save(Work *work);
 /* Both set the reason and the message of the condition Applied. */
 void work_say(Work *work, const char *reason, const char *format, ...) PRINTF(3, 4);
 void work_warn(Work *work, const char *reason, const char *format, ...) PRINTF(3, 4);
+/* Asks for another pass after `least`, and later the longer the Plugin has not been Ready. */
+void work_poll(const Work *work, uint64_t least);
 /* Adds the remedy to a refusal by RBAC. */
 void work_explain(int result, Error *err);
 /* Ends the pass, once its actions have run: saves the inventory, or deletes it if the plugin is gone, and writes the

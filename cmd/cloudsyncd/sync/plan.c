@@ -5,9 +5,10 @@
 #include "secrets.h"
 
 #define REFERENCE "credentialsSecretRef"
+#define SECRET_PREFIX "watchbill-credentials-"
 
 const char *credentials_secret_name(const char *id) {
-    return name_fit_subdomain(arena_printf("watchbill-credentials-%s", id), SUBDOMAIN_LIMIT);
+    return name_fit_subdomain(arena_printf(SECRET_PREFIX "%s", id), SUBDOMAIN_LIMIT);
 }
 
 static cJSON *history_read(const char *history) {
@@ -125,7 +126,7 @@ static void plan_secret(const Item *item, const JsonNodes *secrets, SyncPlan *pl
         VEC_PUSH(&plan->secrets, (SyncStep){KUBE_MERGE_PATCH, name, present, patch});
 }
 
-/* A Secret goes only after the last Registry that names it. */
+/* A Secret goes only after the last Registry that names it. One with only our label is somebody's copy. */
 static void plan_unused_secrets(const Listing *listing, const JsonNodes *objects, const JsonNodes *secrets,
                                 SyncPlan *plan) {
     Strings used = {0};
@@ -135,7 +136,8 @@ static void plan_unused_secrets(const Listing *listing, const JsonNodes *objects
     VEC_EACH(object, objects)
         VEC_PUSH(&used, text_or(json_string(*object, "spec." REFERENCE ".name"), ""));
     VEC_EACH(secret, secrets)
-        if (!strings_contain(&used, name_of(*secret)) && !json_get(*secret, "metadata.deletionTimestamp"))
+        if (text_after(name_of(*secret), SECRET_PREFIX) && !strings_contain(&used, name_of(*secret)) &&
+            !json_get(*secret, "metadata.deletionTimestamp"))
             VEC_PUSH(&plan->secrets, (SyncStep){KUBE_DELETE, name_of(*secret), *secret});
 }
 

@@ -7,6 +7,8 @@ static const struct {
 } spared[] = {
     {"apps.tkestack.io", "apps.tkestack.io", "tapps"},
     {"cluster.x-k8s.io", "controlplane.cluster.x-k8s.io", "kubeadmcontrolplanes"},
+    {"cluster.x-k8s.io", "cluster.x-k8s.io", "clusters"},
+    {"cluster.x-k8s.io", "cluster.x-k8s.io", "machines"},
     {"onecloud.yunion.io", "onecloud.yunion.io", "onecloudclusters"},
 };
 

@@ -9,5 +9,6 @@ bool group_is_spared(const char *group);
 bool crd_is_spared(const char *name);
 /* The namespaces of Kubernetes and of Watchbill. */
 bool namespace_is_system(const char *name);
-/* 1 for one of those, or one that holds a TApp, a control plane or a Cloudpods cluster; else 0, or an error. */
+/* 1 for one of those, or one that holds a TApp, a control plane, a Cluster, a Machine or a Cloudpods cluster;
+ * else 0, or an error. */
 int namespace_is_spared(Kube *kube, const char *name, Error *err);

@@ -88,6 +88,27 @@ Test(plugins, a_new_version_prunes_only_what_is_recorded_and_no_longer_wanted) {
     cr_assert_str_eq(fetches.items[fetches.count - 1].query, "previous_version=3");
 }
 
+Test(plugins, what_the_source_still_wants_outlasts_a_deleted_plugin_and_a_broken_file) {
+    const char *source = "kind: Plugin\nspec: {id: %s, version: %d, manifests: [%s]}\n";
+    put_source("p.yaml", source, "p", 1, CONFIG("stays") ", " CONFIG("moved") ", " CONFIG("dropped"));
+    Process *daemon = start_on_folder(NULL);
+    await_version("p", "1");
+
+    Rule *refusal = proxy_fault(proxy, .method = "POST", .path = "*/plugins", .status = 500);
+    api_delete("Plugin", HOME "/p");
+    process_await(daemon, "waiting for the sync of the Plugin p");
+    proxy_lift(refusal);
+    await_version("p", "1");
+
+    put_source("q.yaml", source, "q", 1, "{");
+    put_source("p.yaml", source, "p", 2, CONFIG("stays"));
+    cr_assert(strstr(await_plugin("p", "Applied", "False/Pruning"), "/q.yaml:"));
+    cr_assert_eq(proxy_count(proxy, "DELETE", NULL), 0);
+    put_source("q.yaml", source, "q", 1, CONFIG("moved"));
+    await_version("p", "2");
+    cr_assert_str_eq(names_written("DELETE", NULL), "dropped");
+}
+
 Test(plugins, drift_is_repaired_while_the_cloud_is_down_unless_suspended) {
     Strings many = {0};
     for (int i = 0; i < 20; i++)
@@ -143,12 +164,13 @@ Test(plugins, an_installed_one_is_taken_over_without_its_jobs_and_loses_the_fiel
                " spec: {id: p, version: '1', description: ''}}");
     const char *uid = api_field("ConfigMap", HOME "/c", "metadata.uid");
     publish("p", "1",
-            "{manifests: [[{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: b, old: x}}]],"
-            " jobs: {pre_apply: [" JOB("before") "], post_apply: [" JOB("after") "]}}");
+            "{manifests: [[{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: b, old: x}}, " JOB(
+                "expired") "]],"
+                           " jobs: {pre_apply: [" JOB("before") "], post_apply: [" JOB("after") "]}}");
     start_on_cloud(NULL);
     await_version("p", "1");
     cr_assert(strstr(api_field("ConfigMap", HOME "/watchbill-plugin-p", "data.objects"), uid));
-    cr_assert_eq(proxy_count(proxy, "POST", "*/jobs"), 0);
+    cr_assert_eq(proxy_count(proxy, "WRITE", "*/jobs*"), 0);
 
     publish("p", "2", "{manifests: [[" CONFIG("c") "]]}");
     await_version("p", "2");

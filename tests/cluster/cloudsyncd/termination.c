@@ -52,6 +52,20 @@ Test(termination, the_routes_check_their_caller_and_are_off_unless_configured) {
     cr_assert_null(object_annotation(api_get("Namespace", HOME), TERMINATING_ANNOTATION));
 }
 
+Test(termination, a_standby_records_the_request) {
+    Process *leader = start_on_cloud(ARGS("--leader-elect", LONG_LEASE));
+    await_polls(leader, "User", 0);
+    process_signal(leader, SIGSTOP); /* so that nothing is removed */
+    Process *standby = start_on_cloud(
+        ARGS("--leader-elect", LONG_LEASE, "--api-address=127.0.0.1:0", "--terminate-cluster-claim=cluster_id"));
+    process_await(standby, "standing by");
+    const char *good = authorization("cluster-1", GOOD_SIGNATURE);
+    EVENTUALLY(call(standby, "DELETE", "/terminate", good, NULL) == 202, "the standby does not accept it");
+    cr_assert_not_null(object_annotation(api_get("Namespace", HOME), TERMINATING_ANNOTATION));
+    process_kill(standby);
+    process_kill(leader);
+}
+
 Test(termination, under_watchbilld_a_registry_at_the_source_becomes_a_pull_secret_everywhere) {
     put_source("none.yaml", "[]");
     api_namespace("team-a");
@@ -75,6 +89,11 @@ static void build_estate(void) {
     api_patch(CRD, "tapps.apps.tkestack.io", "{metadata: {" MANAGED "}}");
     api_apply("{apiVersion: v1, kind: Namespace, metadata: {name: managed, " MANAGED "}}");
     api_apply("{apiVersion: v1, kind: Namespace, metadata: {name: with-tapp, " MANAGED "}}");
+    api_apply("{apiVersion: v1, kind: Namespace, metadata: {name: with-cluster, " MANAGED "}}");
+    api_apply("{apiVersion: apiextensions.k8s.io/v1, kind: " CRD ", metadata: {name: clusters.cluster.x-k8s.io}, spec:"
+              " {group: cluster.x-k8s.io, scope: Namespaced, names: {kind: Cluster, plural: clusters}, versions:"
+              " [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}");
+    api_create("{apiVersion: cluster.x-k8s.io/v1, kind: Cluster, metadata: {name: c, namespace: with-cluster}}");
     api_create("{apiVersion: v1, kind: ServiceAccount, metadata: {name: app, namespace: default},"
                " imagePullSecrets: [{name: own}]}");
     api_create("{apiVersion: v1, kind: Node, metadata: {name: ours, annotations: {" CORDON_ANNOTATION ": x}},"
@@ -119,5 +138,6 @@ Test(termination, when_accepted_it_waits_for_the_others_resumes_after_a_crash_an
               api_is("Node", "theirs", "spec.unschedulable", "true"));
     cr_assert(api_is("Namespace", "managed", "status.phase", "Terminating"));
     cr_assert(api_is("Namespace", "with-tapp", "status.phase", "Active"));
+    cr_assert(api_is("Namespace", "with-cluster", "status.phase", "Active"));
     cr_assert_not_null(api_get("TApp", "with-tapp/web"));
 }

@@ -148,6 +148,28 @@ Test(plugin, nothing_that_is_wanted_or_somebody_elses_is_pruned) {
     }
 }
 
+Test(plugin, pruning_waits_for_a_plugin_whose_wanted_objects_are_not_recorded) {
+    static const struct {
+        const char *why, *recorded, *reason, *annotations;
+        bool undecided;
+    } rows[] = {
+        {"recorded, and then refused", "2@", "ApplyError", "", false},
+        {"refused before it was recorded", "1@", "ApplyError", "", true},
+        {"malformed", "1@", "InvalidContent", "", true},
+        {"edited in the folder", "2@old", "Applied", CONTENT_ANNOTATION ": new", true},
+        {"synced, but its manifests are missing", NULL, "NotAtSource", SYNCED_ANNOTATION ": created", true},
+        {"made by hand", NULL, "NotAtSource", "", false},
+        {"suspended", "1@", "Suspended", "", false},
+    };
+    ARRAY_EACH(row, rows) {
+        const cJSON *plugin = yaml("{metadata: {generation: 1, annotations: {%s}}, spec: {version: '2'}, status:"
+                                   " {observedGeneration: 1, conditions: [{type: Applied, reason: %s}]}}",
+                                   row->annotations, row->reason);
+        cr_expect_eq(plugin_is_undecided(plugin, &(Inventory){.recorded = row->recorded}), row->undecided, "%s",
+                     row->why);
+    }
+}
+
 Test(plugin, a_job_is_adopted_replaced_or_retried) {
     static const struct {
         const char *why;

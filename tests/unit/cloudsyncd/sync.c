@@ -63,6 +63,13 @@ Test(sync_plan, only_its_own_are_deleted_and_only_after_a_whole_listing) {
     cr_expect(partial.deletions.count == 0 && partial.writes.count == 1);
 }
 
+Test(sync_plan, a_copy_of_a_credentials_secret_is_not_deleted) {
+    cJSON *both[] = {yaml("{metadata: {name: watchbill-credentials-a}}"), yaml("{metadata: {name: backup}}")};
+    SyncPlan planned = sync_plan(&sync_kinds[SYNC_REGISTRIES], &(Listing){0}, &(JsonNodes){0}, &(JsonNodes){both, 2});
+    cr_assert_eq(planned.secrets.count, 1);
+    cr_expect_str_eq(planned.secrets.items->name, "watchbill-credentials-a");
+}
+
 Test(sync_plan, deletions_wait_until_the_polls_have_agreed_for_long_enough) {
     SyncSteps none = {0}, one = {&(SyncStep){.name = "a"}, 1}, other = {&(SyncStep){.name = "b"}, 1};
     Agreement agreement = {0};
