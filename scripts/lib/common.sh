@@ -36,7 +36,7 @@ retry() {
 # start_time PID: prints when a live process started. With the pid, that names one process for good.
 start_time() {
     local stat fields
-    { read -r stat <"/proc/$1/stat"; } 2>/dev/null || return
+    { read -r stat <"/proc/$1/stat"; } 2>/dev/null || return 1
     read -ra fields <<<"${stat##*) }"
     [[ ${fields[0]} != Z || ${fields[17]} -gt 1 ]] && echo "${fields[19]}"
 }
@@ -50,7 +50,7 @@ remember_pid() {
 # live_pid FILE: prints the pid in FILE, or fails if that process has ended.
 live_pid() {
     local pid started
-    { { read -r pid && read -r started; } <"$1"; } 2>/dev/null || return
+    { { read -r pid && read -r started; } <"$1"; } 2>/dev/null || return 1
     [[ -n $started && $(start_time "$pid") == "$started" ]] && echo "$pid"
 }
 
@@ -61,7 +61,7 @@ kill_remembered() {
     local pid
     if pid=$(live_pid "$1"); then
         kill -KILL "$pid" 2>/dev/null || true
-        RETRY_PAUSE=0.02 retry 60 has_ended "$1" || return
+        RETRY_PAUSE=0.02 retry 60 has_ended "$1" || return 1
     fi
     rm -f "$1"
 }
