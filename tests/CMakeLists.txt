@@ -87,6 +87,7 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS faults/harness/*.c)
 add_library(fault_harness STATIC ${sources})
 target_link_libraries(fault_harness PUBLIC test_support)
+target_link_options(fault_harness INTERFACE LINKER:--wrap=criterion_send_assert) # faults/harness/run.c
 
 foreach(kind unit cluster node services kubeadm faults)
     file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true ${kind}/*)

@@ -111,14 +111,16 @@ static void serve(const Visit *visit, void *context) {
         answer_with_fault(visit, fault);
 }
 
-Proxy *proxy_start(void) {
+Proxy *proxy_start_before(const char *url, const char *ca_file) {
     Proxy *proxy = arena_alloc(sizeof *proxy);
-    *proxy = (Proxy){.streams = streams_new(),
-                     .target = cluster_server(),
-                     .target_ca_file = cluster_path("pki/ca.crt"),
-                     .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *proxy = (Proxy){
+        .streams = streams_new(), .target = url, .target_ca_file = ca_file, .mutex = PTHREAD_MUTEX_INITIALIZER};
     proxy->server = server_start(true, serve, proxy);
     return proxy;
+}
+
+Proxy *proxy_start(void) {
+    return proxy_start_before(cluster_server(), cluster_path("pki/ca.crt"));
 }
 
 const char *proxy_url(const Proxy *proxy) {

@@ -7,6 +7,8 @@
 typedef struct Proxy Proxy;
 
 Proxy *proxy_start(void) ALLOCATES;
+/* One before another server on loopback, such as a mock. That sees the sender's own Host header. */
+Proxy *proxy_start_before(const char *url, const char *ca_file) ALLOCATES;
 const char *proxy_url(const Proxy *proxy);
 /* Its certificate, which is its own CA. */
 const char *proxy_ca_file(const Proxy *proxy);

@@ -4,6 +4,7 @@
 #include "faults/harness/state.h"
 
 #define UID_PATTERN "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+enum { LIKE_WRITES = 2 };
 
 const char *fault_name(FaultType fault) {
     static const char *const names[FAULT_TYPES] = {
@@ -48,6 +49,10 @@ void points_add_write(cJSON *points, const char *title, const Strings *watched) 
                                            strings_contain(watched, resource) ? resource : NULL));
 }
 
+void points_add_other_write(cJSON *points, const char *title) {
+    cJSON_AddItemToArray(points, json_make("{'write': %s, 'other': true}", title));
+}
+
 void points_add_step(cJSON *points, const char *step, const Strings *watched) {
     cJSON_AddItemToArray(points, json_make("{'step': %s, 'watches': %p}", step, (void *)json_new_strings(watched)));
 }
@@ -73,19 +78,26 @@ static void add(Pile *piles, Case item, FaultType fault, const char *seed) {
 
 static Case case_at(const cJSON *points, const cJSON *point) {
     Case item = {.write = json_string(point, "write"), .step = json_string(point, "step"), .nth = 1};
+    item.other = json_bool(point, "other", false);
     for (const cJSON *earlier = json_first(points); earlier != point; earlier = earlier->next)
         item.nth += text_equal(json_string(earlier, "write"), item.write);
     for (const cJSON *later = point->next; later; later = later->next)
-        item.writes_left += json_string(later, "write") != NULL;
+        item.writes_left += json_get(later, "write") && !json_get(later, "other");
     return item;
+}
+
+/* Other servers get hundreds of like writes, and offer no precondition that could make a late one harmless. */
+static bool applies(FaultType fault, const Case *item) {
+    return item->write && (!item->other || (item->nth <= LIKE_WRITES && fault != FAULT_LATE && fault != FAULT_FREEZE));
 }
 
 Cases cases_list(const cJSON *points, const char *seed) {
     Pile piles[FAULT_TYPES] = {0};
     JSON_EACH(point, points) {
         Case item = case_at(points, point);
-        for (FaultType fault = FAULT_KILL_BEFORE; item.write && fault < FAULT_LAG; fault++)
-            add(piles, item, fault, seed);
+        for (FaultType fault = FAULT_KILL_BEFORE; fault < FAULT_LAG; fault++)
+            if (applies(fault, &item))
+                add(piles, item, fault, seed);
         JSON_EACH(resource, json_get(point, "watches")) {
             item.resource = resource->valuestring;
             for (FaultType fault = FAULT_LAG; fault < FAULT_TYPES; fault++)

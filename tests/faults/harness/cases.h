@@ -26,6 +26,7 @@ typedef struct Case {
     const char *name;
     const char *write; /* where it strikes: at the nth write with this title, */
     int nth;
+    bool other;           /* it goes to another server */
     const char *step;     /* or before this step */
     const char *resource; /* whose watch, such as "pods" */
     int writes_left;      /* after this one, in the clean run */
@@ -40,6 +41,7 @@ const char *write_title(const Subject *subject, const Exchange *request);
 
 /* What a clean run notes for cases_list: `points` is an array, and `watched` the resources with a watch by then. */
 void points_add_write(cJSON *points, const char *title, const Strings *watched);
+void points_add_other_write(cJSON *points, const char *title);
 void points_add_step(cJSON *points, const char *step, const Strings *watched);
 
 /* Every case, in an order that the seed decides and in which the faults take turns. So any first few are a sample. */

@@ -6,6 +6,8 @@
 #include "faults/harness/collector.h"
 #include "faults/harness/state.h"
 #include "faults/harness/strike.h"
+#include <criterion/event.h>
+#include <criterion/stats.h>
 
 /* The daemon is asked whether it rests after this long without a request or a change, and then ever more rarely. */
 #define FIRST_LOOK (25 * MSEC)
@@ -111,13 +113,26 @@ static void take_step(Run *run, const Step *step, bool last) {
         test_fail("step %s: %s", step->name, run->why);
 }
 
+/* The stand-ins that other suites share use cr_assert, and Criterion's runner does not know a run's process. So the
+ * linker's --wrap sends their failures here. */
+static bool is_run;
+__typeof__(criterion_send_assert) __real_criterion_send_assert, __wrap_criterion_send_assert;
+
+void __wrap_criterion_send_assert(struct criterion_assert_stats *stats) {
+    if (!is_run)
+        __real_criterion_send_assert(stats);
+    else if (!stats->passed)
+        test_fail("%s:%u: %s", stats->file, stats->line, stats->message);
+}
+
 static Run *open_run(const Trial *trial) {
+    is_run = true;
     Run *run = arena_alloc(sizeof *run);
     const Subject *subject = trial->scenario->subject;
     *run = (Run){trial, subject, arena_enter(NULL), .replicas = {subject, trial->token}};
     arena_enter(run->arena);
     Launch *launch = &run->replicas.launch;
-    launch->proxy = proxy_start();
+    *launch = (Launch){proxy_start(), trial->saved};
     VEC_PUSH(&launch->args, "-v=1");
     strike_add_flags(trial->item, &launch->args);
     if (subject->open)
@@ -142,7 +157,10 @@ static void take_given_steps(Run *run) {
 }
 
 void run_given(void *trial) {
-    take_given_steps(open_run(trial));
+    Run *run = open_run(trial);
+    take_given_steps(run);
+    const cJSON *saved = run->subject->save ? run->subject->save() : NULL;
+    test_file(RUN_RESULT, "%s", json_print(json_make("{'saved': %p}", (const void *)saved)));
 }
 
 /* Those of `resources` that the daemon watched at that time. */
@@ -171,12 +189,19 @@ static cJSON *list_points(const Run *run, const uint64_t *step_times) {
         if (title)
             points_add_write(points, title, &watched);
     }
+    Proxy *other = run->replicas.launch.other;
+    writes = other ? proxy_requests(other, "WRITE", NULL) : (Exchanges){0};
+    VEC_EACH(write, &writes) {
+        const char *title = write->time > step_times[0] ? run->subject->other_write(write) : NULL;
+        if (title)
+            points_add_other_write(points, title);
+    }
     return points;
 }
 
 void run_steps(void *trial) {
     Run *run = open_run(trial);
-    if (run->subject->outside)
+    if (run->subject->repeats_given)
         take_given_steps(run);
     run->began = journal_revision(run->journal);
     run->strike = strike_arm(run->trial->item, &run->replicas, run->journal);

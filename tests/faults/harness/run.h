@@ -6,13 +6,14 @@
 typedef struct Trial {
     const Scenario *scenario;
     const char *token; /* of the daemon's ServiceAccount */
+    const cJSON *saved;
     const Case *item;
     const cJSON *clean; /* the end state to reach; NULL in the clean run */
     uint64_t patience;  /* for that state, once all else is done */
 } Trial;
 
-/* Takes only the given steps. */
+/* Each leaves RUN_RESULT in its folder. This takes only the given steps, and leaves {"saved": the mocks' state}. */
 void run_given(void *trial);
-/* Leaves RUN_RESULT in its folder: {"hit": whether the fault struck}, and from the clean run "state" and "points". */
+/* Leaves {"hit": whether the fault struck}, and from the clean run "state" and "points". */
 void run_steps(void *trial);
 #define RUN_RESULT "result.json"

@@ -1,6 +1,5 @@
 /* What a daemon's fault tests are written with. docs/faults.md is the guide.
- * The harness calls these functions on one thread, in a process of the run's own, so their state may be static.
- * They fail with test_fail, never with cr_assert. */
+ * The harness calls these functions on one thread, in a process of the run's own, so their state may be static. */
 #pragma once
 
 #include "faults/harness/world.h"
@@ -11,8 +10,10 @@
 
 /* How the daemon is started in one run. */
 typedef struct Launch {
-    Proxy *proxy; /* given: whatever passes through it can be struck */
+    Proxy *proxy;       /* given: it leads to the API server */
+    const cJSON *saved; /* given: what `save` returned after the given steps; NULL while those are taken */
     Strings args, env;
+    Proxy *other; /* may be set to one before another server, whose writes are then struck too */
 } Launch;
 
 /* Returns NULL, or what is wrong. `world` is the cluster just after the change. */
@@ -31,11 +32,19 @@ typedef struct Subject {
     bool (*play)(const World *world);
     Invariant *invariant;
 
+    /* The title of a write through `other`; NULL for a read. */
+    const char *(*other_write)(const Exchange *request);
+
+    /* The given steps are taken once, and each run starts from a copy of etcd. Mocks can add their state to that.
+     * Where they cannot, each run repeats the steps. */
+    cJSON *(*save)(void);
+    bool repeats_given;
+
     /* For the end state. UIDs, versions and times are dealt with already. */
-    const char *random;           /* an extended regular expression for the random names of objects */
-    void (*scrub)(cJSON *object); /* removes what else differs between any two runs */
-    /* The state that mocks hold. With this, a scenario's given steps are repeated in each run. */
-    cJSON *(*outside)(void);
+    const char *random;                          /* an extended regular expression for the random names of objects */
+    cJSON *(*random_values)(const World *world); /* passwords and the like, each under a name for it */
+    void (*scrub)(cJSON *object);                /* removes what else differs between any two runs */
+    cJSON *(*outside)(void);                     /* what other servers hold */
 } Subject;
 
 /* A user's action, and how to see that the daemon has dealt with it. */

@@ -4,17 +4,30 @@
 
 #include <regex.h>
 
+#define TIME_PATTERN "[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z"
 enum { DIFFERENCE_LIMIT = 12 };
+
+static const regex_t *compiled(const char *pattern) {
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static struct {
+        const char *pattern;
+        regex_t regex;
+    } known[8];
+    LOCK(&mutex);
+    ARRAY_EACH(entry, known) {
+        if (!entry->pattern && regcomp(&entry->regex, pattern, REG_EXTENDED) == 0)
+            entry->pattern = pattern;
+        if (entry->pattern == pattern)
+            return &entry->regex;
+    }
+    test_fail("cannot compile the regular expression %s", pattern);
+}
 
 const char *first_match(const char *pattern, const char *text) {
     if (!pattern)
         return NULL;
-    regex_t compiled;
     regmatch_t match;
-    if (regcomp(&compiled, pattern, REG_EXTENDED) != 0)
-        test_fail("%s is no regular expression", pattern);
-    bool found = regexec(&compiled, text, 1, &match, 0) == 0;
-    regfree(&compiled);
+    bool found = regexec(compiled(pattern), text, 1, &match, 0) == 0;
     return found ? arena_copy(text + match.rm_so, (size_t)(match.rm_eo - match.rm_so)) : NULL;
 }
 
@@ -45,8 +58,8 @@ static cJSON *conditions_by_type(const cJSON *conditions) {
 }
 
 static void level(cJSON *node, int64_t generation) {
-    if (cJSON_IsString(node) && time_parse(node->valuestring) != 0)
-        node->valuestring = arena_strdup("a time");
+    for (const char *time; cJSON_IsString(node) && (time = first_match(TIME_PATTERN, node->valuestring)) != NULL;)
+        node->valuestring = text_replace(node->valuestring, time, "(a time)");
     if (cJSON_IsArray(json_member(node, "conditions")))
         json_set_member(node, "conditions", conditions_by_type(json_member(node, "conditions")));
     if (json_member(node, "observedGeneration"))
@@ -68,21 +81,25 @@ static cJSON *describe_object(const Subject *subject, const Slot *slot) {
 
 static const char *rename_all(const char *text, const Subject *subject, const Journal *journal) {
     World world = {0};
-    Strings random_names = {0};
+    Strings random_names = {0}, uids = {0}, owners = {0};
     Changes changes = journal_changes(journal);
     VEC_EACH(change, &changes) {
         const Slot *slot = world_apply(&world, change);
         if (change->before)
             continue;
-        const char *uid = json_string(change->after, "metadata.uid");
-        if (strstr(text, uid))
-            text = text_replace(text, uid, arena_printf("(%s %s, life %d)", slot->kind, slot->key, slot->lives));
+        VEC_PUSH(&uids, json_string(change->after, "metadata.uid"));
+        VEC_PUSH(&owners, arena_printf("(%s %s, life %d)", slot->kind, slot->key, slot->lives));
         const char *name = first_match(subject->random, object_name(change->after));
-        if (name)
+        if (name && strstr(text, name))
             strings_add_once(&random_names, name);
     }
+    for (size_t i = uids.count; i-- > 0;) /* a key may hold the UID of an older object */
+        if (strstr(text, uids.items[i]))
+            text = text_replace(text, uids.items[i], owners.items[i]);
     for (size_t i = 0; i < random_names.count; i++)
         text = text_replace(text, random_names.items[i], arena_printf("(random name %zu)", i + 1));
+    JSON_EACH(value, subject->random_values ? subject->random_values(&world) : NULL)
+        text = text_replace(text, value->valuestring, arena_printf("(%s)", value->string));
     return text;
 }
 

@@ -12,5 +12,5 @@ cJSON *state_describe(const Subject *subject, const Journal *journal) ALLOCATES;
 /* A line for each value that differs, or NULL. */
 const char *state_difference(const cJSON *clean, const cJSON *found);
 
-/* The first match of an extended regular expression, or NULL. `pattern` may be NULL. */
+/* The first match of an extended regular expression, or NULL. `pattern` is a constant, or NULL. */
 const char *first_match(const char *pattern, const char *text);

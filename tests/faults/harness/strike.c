@@ -38,7 +38,8 @@ void strike_add_flags(const Case *item, Strings *args) {
 
 static bool is_chosen(const Exchange *request, void *context) {
     Strike *strike = context;
-    const char *title = write_title(strike->replicas->subject, request);
+    const Subject *subject = strike->replicas->subject;
+    const char *title = strike->item->other ? subject->other_write(request) : write_title(subject, request);
     if (title && strike->stage != STAGE_ARMED)
         strike->writes_since++;
     return strike->stage == STAGE_ARMED && title && text_equal(title, strike->item->write) &&
@@ -74,11 +75,12 @@ Strike *strike_arm(const Case *item, Replicas *replicas, Journal *journal) {
     Strike *strike = arena_alloc(sizeof *strike);
     *strike = (Strike){item, replicas, journal, arena_printf("*/%s", text_or(item->resource, ""))};
     Fault fault = faults[item->fault];
+    fault.method = "WRITE";
     fault.when = is_chosen;
     fault.before = item->fault == FAULT_KILL_AFTER ? NULL : hand_over;
     fault.context = strike;
     if (item->write)
-        strike->rule = proxy_add(replicas->launch.proxy, fault);
+        strike->rule = proxy_add(item->other ? replicas->launch.other : replicas->launch.proxy, fault);
     return strike;
 }
 

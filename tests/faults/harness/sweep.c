@@ -35,7 +35,7 @@ static Outcome run_apart(Sweep *sweep, void (*body)(void *trial), const Case *it
     sweep->trial.item = item;
     const char *name = arena_printf("run-%d", ++sweep->runs);
     Outcome outcome = {test_path(name), test_apart(name, body, &sweep->trial)};
-    if (!outcome.failure && body == run_steps) {
+    if (!outcome.failure) {
         const char *text = read_text(arena_printf("%s/" RUN_RESULT, outcome.folder));
         outcome.result = json_from((JsonText){text, strlen(text)});
     }
@@ -72,8 +72,8 @@ static Sweep begin(const Scenario *scenario, const char *seed) {
     Sweep sweep = {.trial = {scenario, json_string(token, "status.token"), .patience = PATIENCE}};
     if (subject->prepare)
         subject->prepare();
-    if (!subject->outside)
-        run_without_faults(&sweep, run_given);
+    if (!subject->repeats_given)
+        sweep.trial.saved = json_get(run_without_faults(&sweep, run_given), "saved");
     sweep.start = etcd_save();
     const cJSON *clean = run_without_faults(&sweep, run_steps);
     sweep.trial.clean = json_get(clean, "state");

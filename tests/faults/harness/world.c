@@ -61,6 +61,7 @@ const Slot *world_apply(World *world, const Change *change) {
     }
     slot->lives += !slot->object;
     slot->object = change->after;
+    slot->last = change->after ? change->after : slot->last;
     return slot;
 }
 

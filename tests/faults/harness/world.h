@@ -6,6 +6,7 @@
 typedef struct Slot {
     const char *kind, *key;
     const cJSON *object; /* NULL once deleted */
+    const cJSON *last;   /* the latest that had this key */
     int lives;           /* how many objects have had this key */
 } Slot;
 

@@ -31,7 +31,7 @@ Upstream *upstream_open(const Exchange *request, const char *server, const char 
     upstream->request_headers = curl_slist_append(NULL, "Expect:");
     Strings headers = strings_split(request->headers, '\n');
     VEC_EACH(header, &headers) {
-        if (**header && !header_is_local(*header))
+        if (**header && (!header_is_local(*header) || text_after(*header, "Host:")))
             upstream->request_headers = curl_slist_append(upstream->request_headers, *header);
     }
     const char *url = arena_printf("%s%s%s%s", server, request->path, *request->query ? "?" : "", request->query);
