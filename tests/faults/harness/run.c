@@ -50,8 +50,8 @@ static bool others_move(Run *run) {
 static bool is_over(Run *run, const Step *step, bool last, DaemonWork work) {
     if (step->done && !step->done(journal_world(run->journal)))
         return not_yet(run, "the daemon did not finish it");
-    if (work.pending)
-        return not_yet(run, "the daemon does not come to rest");
+    if (work.pending && !run->subject->polls)
+        return !text_after(run->why, STATE_DIFFERS) && not_yet(run, "the daemon does not come to rest");
     if (last && tend(run, strike_at_end))
         return false;
     if (last && run->trial->clean) {
@@ -59,9 +59,9 @@ static bool is_over(Run *run, const Step *step, bool last, DaemonWork work) {
         if (difference)
             return not_yet(run, arena_printf(STATE_DIFFERS "%s", difference));
     }
-    size_t before = activity(run);
+    size_t before = journal_count(run->journal);
     journal_catch_up(run->journal);
-    return activity(run) == before;
+    return journal_count(run->journal) == before;
 }
 
 /* Returns once nothing has happened for `quiet`, or the strike has acted. */
