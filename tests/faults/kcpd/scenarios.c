@@ -11,7 +11,7 @@ static Strings stopped; /* the Machines whose host the scenario has killed */
 static void prepare(void) {
     core_install(false, (Provider){0});
     api_create("{apiVersion: cluster.x-k8s.io/v1beta2, kind: Machine, metadata: {name: worker, namespace: capi,"
-               " labels: {cluster.x-k8s.io/cluster-name: demo, " BYSTANDER ": a}}, spec: {clusterName: demo}}");
+               " labels: {cluster.x-k8s.io/cluster-name: other, " BYSTANDER ": a}}, spec: {clusterName: other}}");
 }
 
 static void open_hosts(Launch *launch) {

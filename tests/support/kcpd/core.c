@@ -31,8 +31,12 @@ static void install_upstream(void) {
     }
 }
 
-void core_install(bool upstream, Provider given) {
+void core_use(Provider given) {
     provider = given;
+}
+
+void core_install(bool upstream, Provider given) {
+    core_use(given);
     if (upstream)
         shared_path("data/cluster-api/crds");
     const cJSON *installed = api_get("CustomResourceDefinition", MACHINES_CRD);

@@ -18,6 +18,8 @@ typedef struct Provider {
 
 /* Installs the stand-in CRDs and ours, or else upstream's from the outside data, and creates the namespace. */
 void core_install(bool upstream, Provider given);
+/* Changes the provider. */
+void core_use(Provider given);
 /* The Cluster, with three failure domains, and the infrastructure template `small`. */
 void core_create_cluster(const char *host, int port);
 /* `format` gives the spec; an infrastructure reference is added. */

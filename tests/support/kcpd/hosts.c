@@ -181,11 +181,11 @@ static const char *encoded_file(const char *path) {
     return base64_encode(content, size);
 }
 
-void hosts_setup(bool upstream) {
+void hosts_start(void) {
     test_arena = arena_enter(NULL);
     arena_enter(test_arena);
     network = (unsigned)random_below(250 * 250);
-    core_install(upstream, (Provider){boot, terminate});
+    core_use((Provider){boot, terminate});
     Process *kubelet =
         process_start("standin_kubelet",
                       ARGS(test_path("."), cluster_path("pki/apiserver.crt"), cluster_path("pki/apiserver.key")), NULL);
@@ -194,6 +194,11 @@ void hosts_setup(bool upstream) {
     api_create(
         "{apiVersion: v1, kind: Secret, metadata: {name: demo-ca, namespace: capi}, data: {tls.crt: %s, tls.key: %s}}",
         encoded_file(cluster_path("pki/ca.crt")), encoded_file(cluster_path("pki/ca.key")));
+}
+
+void hosts_setup(bool upstream) {
+    core_install(upstream, (Provider){0});
+    hosts_start();
 }
 
 void hosts_boot_next(Boot how) {

@@ -16,6 +16,8 @@ typedef enum Boot {
 /* Installs the core, and creates the Cluster and its CA's Secret. Fails the test if a Machine is ever let go while its
  * member is listed, or a second one initializes etcd. */
 void hosts_setup(bool upstream);
+/* The same where the core is installed already. */
+void hosts_start(void);
 void hosts_boot_next(Boot how);
 /* How many have been started. A host's Node and member are named after its Machine. */
 int hosts_started(void);
