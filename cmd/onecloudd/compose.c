@@ -160,7 +160,7 @@ static int step_init(const Options *options, Site *site, const Component *compon
     if (r == 0 && json_get(account, "username"))
         r = identity_ensure_user(site, account, PASSWORD_SET, false, err);
     JSON_EACH(entry, json_get(component->row, "register"))
-        r = r ?: identity_register_entry(site, component, entry, NULL, err);
+        r = r ?: identity_register_entry(site, component, entry, err);
     return r;
 }
 

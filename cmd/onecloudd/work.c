@@ -57,6 +57,8 @@ static bool must_wait(const Work *work, const Edit *edit) {
     const Component *component = edit->component;
     if (edit->verb == KUBE_DELETE)
         return edit->kind == &kind_service && !progress_of(work, component)->withdrawn;
+    if (edit->verb == KUBE_CREATE && restart_awaits_note(work, component))
+        return true;
     if (edit->kind == &kind_config_map || (is_workload(edit->kind) && edit->verb == KUBE_CREATE))
         return component->login_owner && !progress_of(work, component->login_owner)->logins_ready;
     return is_workload(edit->kind) && component->file_owner && progress_of(work, component->file_owner)->config_written;

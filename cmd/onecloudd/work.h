@@ -41,3 +41,8 @@ int work_ensure_logins(Pass *pass, void *params, Error *err);
 int work_register(Pass *pass, void *params, Error *err);
 int work_withdraw(Pass *pass, void *params, Error *err);
 int work_check_servers(Pass *pass, void *params, Error *err);
+
+/* Whether the component's objects must wait, as the status does not say yet that another has to restart for it. */
+bool restart_awaits_note(const Work *work, const Component *component);
+/* Notes that, or carries it out. `registered` is whether the component is in Keystone's catalog. */
+void restart_tend(Work *work, const Component *component, bool registered);

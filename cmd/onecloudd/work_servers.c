@@ -118,38 +118,17 @@ int work_ensure_logins(UNUSED Pass *pass, void *params, Error *err) {
     return ready ? 0 : ACTION_SKIP;
 }
 
-/* A component that reads the catalog only when it starts is restarted through the revision of its config file. */
-static int restart_reader(Work *work, const char *name, const char *cause, Error *err) {
-    const Component *reader = model_find(work->plan->model, name);
-    if (!observed_text(work->plan->observed, reader->kind, reader->object).start)
-        return 0;
-    work->wrote = true;
-    return kube_call(work->pass->kube,
-                     &(KubeRequest){KUBE_MERGE_PATCH, &kind_config_map, work->pass->namespace,
-                                    scope_string(&reader->scope, "configMap"), .metadata_only = true,
-                                    .body = json_make("{'metadata': {'annotations': {%s: %s}}}", REVISION_ANNOTATION,
-                                                      digest(cause))},
-                     NULL, err);
-}
-
-/* Notes that the workload is of our making. One that was taken over restarts nobody, whatever Keystone lacks. */
-static void note_installation(Work *work, const Component *component) {
-    JSON_EACH(entry, json_get(component->row, "register"))
-        if (json_get(entry, "readAtStartBy") &&
-            !observed_text(work->plan->observed, component->kind, component->object).start)
-            site_note(&work->site, "maintained.installed", component->name, cJSON_CreateTrue());
-}
-
-static int register_services(const Task *task, Error *err) {
-    bool installed = json_member(json_get(task->work->site.status, "maintained.installed"), task->component->name);
+/* Returns whether the component is in the catalog, if only with its internal endpoints. */
+static bool register_services(const Task *task, Error *err) {
+    Step step;
+    if (!keystone_is_up(task->work))
+        return false;
+    if (!step_begin(&step, task, "register", 0))
+        return true;
     int r = 0;
-    JSON_EACH(entry, json_get(task->component->row, "register")) {
-        bool created = false;
-        r = r ?: identity_register_entry(&task->work->site, task->component, entry, &created, err);
-        if (created && installed && (r == 0 || r == -ENODATA) && json_get(entry, "readAtStartBy"))
-            r = restart_reader(task->work, json_string(entry, "readAtStartBy"), json_string(entry, "name"), err) ?: r;
-    }
-    return r;
+    JSON_EACH(entry, json_get(task->component->row, "register"))
+        r = r ?: identity_register_entry(&task->work->site, task->component, entry, err);
+    return step_end(&step, r, "RegistrationFailed", err) || r == -ENODATA;
 }
 
 int work_register(UNUSED Pass *pass, void *params, Error *err) {
@@ -158,15 +137,13 @@ int work_register(UNUSED Pass *pass, void *params, Error *err) {
     const Component *component = task->component;
     const cJSON *phases = json_get(component->row, "phases"), *probe = json_get(component->row, "probe");
     ARENA_SCOPE(scratch);
-    note_installation(work, component);
-    if ((!phases && !json_get(component->row, "register")) || !keystone_is_up(work))
+    if (!phases && !json_get(component->row, "register"))
+        return ACTION_SKIP;
+    bool registered = register_services(task, err);
+    restart_tend(work, component, registered);
+    if (!registered)
         return ACTION_SKIP;
     Step step;
-    if (step_begin(&step, task, "register", 0)) {
-        int r = register_services(task, err);
-        if (!step_end(&step, r, "RegistrationFailed", err) && r != -ENODATA)
-            return ACTION_SKIP;
-    }
     if (probe && step_begin(&step, task, "probe", 0) &&
         !step_end(&step,
                   rest_probe(&work->site, json_string(probe, "service"), json_string(probe, "method") ?: "GET",

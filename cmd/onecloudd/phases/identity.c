@@ -75,12 +75,10 @@ static int ensure_endpoint(Site *site, const cJSON *service, const cJSON *found,
     return things_create(site, endpoints, body, NULL, err);
 }
 
-int identity_register(Site *site, const cJSON *wanted, const Scope *scope, bool *created, Error *err) {
+int identity_register(Site *site, const cJSON *wanted, const Scope *scope, Error *err) {
     const char *name = json_string(wanted, "name");
     cJSON *service, *list = NULL;
     int r = things_find(site, services, name, &service, err), unknown = 0;
-    if (created)
-        *created = r == 0 && !service;
     if (r == 0 && !service)
         r = things_create(
             site, services,
@@ -105,7 +103,7 @@ int identity_register(Site *site, const cJSON *wanted, const Scope *scope, bool 
     return r == 0 && unknown ? error_set(err, unknown, "public endpoints wait: %s", missing.text) : r;
 }
 
-int identity_register_entry(Site *site, const Component *component, const cJSON *entry, bool *created, Error *err) {
+int identity_register_entry(Site *site, const Component *component, const cJSON *entry, Error *err) {
     if (json_get(entry, "component"))
         component = model_find(site->model, json_string(entry, "component"));
     cJSON *service = json_copy(entry);
@@ -116,7 +114,7 @@ int identity_register_entry(Site *site, const Component *component, const cJSON 
                  json_make("{'internal': %s, 'public': %s}",
                            arena_printf("https://${object}:${ports.%s}%s", port, path),
                            arena_printf("https://${loadBalancerEndpoint}:${publicPorts.%s}%s", port, path)));
-    return identity_register(site, service, &component->scope, created, err);
+    return identity_register(site, service, &component->scope, err);
 }
 
 static int withdraw_service(Site *site, const char *name, Error *err) {

@@ -37,7 +37,7 @@ static int phase_quota(Site *site, UNUSED const Component *component, Error *err
 static int phase_identity(Site *site, const Component *component, Error *err) {
     int r = 0;
     JSON_EACH(service, data_get(DATA_PHASES, "identity"))
-        r = r ?: identity_register(site, service, &component->scope, NULL, err);
+        r = r ?: identity_register(site, service, &component->scope, err);
     return r;
 }
 
@@ -92,7 +92,7 @@ static int phase_etcd_endpoint(Site *site, const Component *component, Error *er
     if (json_bool(site->model->input.spec, "etcd.disable", false))
         return 0;
     int r = scope_holds(&component->scope, "etcdTls") ? store_etcd_certificate(site, err) : 0;
-    return r ?: identity_register(site, data_get(DATA_PHASES, "etcd"), &component->scope, NULL, err);
+    return r ?: identity_register(site, data_get(DATA_PHASES, "etcd"), &component->scope, err);
 }
 
 static bool is_noted(const Site *site, const char *path, const char *key) {
