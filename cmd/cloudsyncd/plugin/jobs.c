@@ -73,7 +73,8 @@ static void add_delete(Work *work, const Entry *job, bool retry) {
     work->again = true;
 }
 
-/* With a time to live, a Job could vanish before its result is seen, and would run again. */
+/* With a time to live, a Job could vanish before its result is seen, and would run again.
+ * It is created suspended, since a create has no precondition: one that lands late must not run it a second time. */
 static void add_create(Work *work, const cJSON *manifest, const char *turn) {
     cJSON *job = json_make("{'metadata': {'name': %s, 'labels': %p, 'annotations': %p}, 'spec': %p}",
                            json_string(manifest, "metadata.name"), json_get(manifest, "metadata.labels"),
@@ -81,10 +82,17 @@ static void add_create(Work *work, const cJSON *manifest, const char *turn) {
     json_merge(job,
                json_make("{'metadata': {'annotations': {%s: %s, %s: %s}}, 'spec': {'ttlSecondsAfterFinished': null}}",
                          PLUGIN_ANNOTATION, work->pass->name, TURN_ANNOTATION, turn));
+    json_set(job, "spec.suspend", cJSON_CreateTrue());
     if (!json_get(job, "spec.backoffLimit"))
         json_set(job, "spec.backoffLimit", json_new_int(1));
     KubeRequest request = {KUBE_CREATE, &kind_job, HOME_NAMESPACE, .body = job, .metadata_only = true};
     work_add(work, (Action){"create-job", .request = &request, .finish = finish_write});
+}
+
+static void add_start(Work *work, const Entry *job) {
+    KubeRequest request = {KUBE_MERGE_PATCH, &kind_job, HOME_NAMESPACE, job->name, .uid = job->uid,
+                           .body = json_make("{'spec': {'suspend': false}}"), .metadata_only = true};
+    work_add(work, (Action){"start-job", .request = &request, .finish = finish_write});
 }
 
 void jobs_clear(Work *work, const char *spared) {
@@ -114,6 +122,9 @@ bool jobs_advance(Work *work, const Bundle *bundle, JobPhase phase) {
     jobs_clear(work, name);
     if (!found) {
         add_create(work, manifest, turn);
+    } else if (step == JOB_AWAIT && !found->deleted && found->generation == 1) { /* its spec is as created */
+        if (!json_bool(manifest, "spec.suspend", false))
+            add_start(work, found);
     } else if (step == JOB_DONE) {
         inventory->jobs_done[phase]++;
         inventory->job_failures = 0;
