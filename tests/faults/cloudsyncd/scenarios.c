@@ -13,7 +13,7 @@
 #define CONFIG(name, version) "{apiVersion: v1, kind: ConfigMap, metadata: {name: " name "}, data: {version: " version "}}"
 #define JOB                                                                                                         \
     "{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, namespace: " HOME_NAMESPACE "}, spec: {template:" \
-    " {spec: {containers: [{name: c, image: migrate}], restartPolicy: Never}}}}"
+    " {spec: {containers: [{name: c, image: migrate}], restartPolicy: Never}}, activeDeadlineSeconds: 60}}"
 
 static Mock *cloud;
 static cJSON *pages; /* the body of each path */
@@ -84,8 +84,9 @@ static const Slot *slot_of(const World *world, const char *key) {
 static const char *check_plugin(const World *world, const Change *change) {
     const Slot *job = slot_of(world, JOB_KEY);
     const char *before = json_string(change->before, "data.version"), *after = json_string(change->after, "data.version");
-    if (text_equal(change->key, JOB_KEY) && job->lives > 1 && has_run(change->after))
-        return "the Job ran twice";
+    if (text_equal(change->key, JOB_KEY) && job->lives > 1 && change->after &&
+        !json_bool(change->after, "spec.suspend", false))
+        return "the Job runs twice";
     if (text_equal(before, "two") && text_equal(after, "one"))
         return "an object went back to the old version";
     if (text_equal(after, "two") && !text_equal(before, after) && !job)
@@ -151,7 +152,7 @@ static void publish_first(void) {
 static void publish_second(void) {
     serve(REGISTRIES, "[{id: quay, serveraddress: quay.test, credentials: {username: robot, password: second}}]");
     serve(USERS, "[{id: stays, name: Renamed}, {id: leaves}]");
-    LOCK(mock_mutex(cloud)); /* both at once, or a restarted daemon would take this content for version 1 */
+    LOCK(mock_mutex(cloud)); /* the content and its version change together */
     json_set_member(pages, PLUGINS "/p", yaml("{manifests: [[" CONFIG("kept", "two") "]], jobs: {pre_apply: [" JOB "]}}"));
     json_set_member(pages, PLUGINS, yaml("[{id: p, version: '2'}]"));
 }
