@@ -113,8 +113,8 @@ static void serve(const Visit *visit, void *context) {
 
 Proxy *proxy_start_before(const char *url, const char *ca_file) {
     Proxy *proxy = arena_alloc(sizeof *proxy);
-    *proxy = (Proxy){
-        .streams = streams_new(), .target = url, .target_ca_file = ca_file, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *proxy =
+        (Proxy){.streams = streams_new(), .target = url, .target_ca_file = ca_file, .mutex = PTHREAD_MUTEX_INITIALIZER};
     proxy->server = server_start(true, serve, proxy);
     return proxy;
 }

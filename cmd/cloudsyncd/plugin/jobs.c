@@ -90,8 +90,10 @@ static void add_create(Work *work, const cJSON *manifest, const char *turn) {
 }
 
 static void add_start(Work *work, const Entry *job) {
-    KubeRequest request = {KUBE_MERGE_PATCH, &kind_job, HOME_NAMESPACE, job->name, .uid = job->uid,
-                           .body = json_make("{'spec': {'suspend': false}}"), .metadata_only = true};
+    KubeRequest request = {KUBE_MERGE_PATCH,     &kind_job,
+                           HOME_NAMESPACE,       job->name,
+                           .uid = job->uid,      .body = json_make("{'spec': {'suspend': false}}"),
+                           .metadata_only = true};
     work_add(work, (Action){"start-job", .request = &request, .finish = finish_write});
 }
 

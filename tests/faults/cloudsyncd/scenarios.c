@@ -10,8 +10,9 @@
 #define INVENTORY HOME "watchbill-plugin-p"
 #define JOB_KEY HOME "migrate"
 
-#define CONFIG(name, version) "{apiVersion: v1, kind: ConfigMap, metadata: {name: " name "}, data: {version: " version "}}"
-#define JOB                                                                                                         \
+#define CONFIG(name, version) \
+    "{apiVersion: v1, kind: ConfigMap, metadata: {name: " name "}, data: {version: " version "}}"
+#define JOB                                                                                                        \
     "{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, namespace: " HOME_NAMESPACE "}, spec: {template:" \
     " {spec: {containers: [{name: c, image: migrate}], restartPolicy: Never}}, activeDeadlineSeconds: 60}}"
 
@@ -43,7 +44,8 @@ static void prepare(void) {
 }
 
 static void open_cloud(Launch *launch) {
-    pages = launch->saved ? json_copy(launch->saved) : json_make("{%s: [], %s: [], %s: []}", REGISTRIES, USERS, PLUGINS);
+    pages =
+        launch->saved ? json_copy(launch->saved) : json_make("{%s: [], %s: [], %s: []}", REGISTRIES, USERS, PLUGINS);
     cloud = mock_start(answer, NULL);
     VEC_PUSH(&launch->env, arena_printf("CONTAINERSHIP_CLOUD_API_BASE_URL=%s", mock_url(cloud)));
     VEC_PUSH(&launch->env, "CONTAINERSHIP_CLOUD_ORGANIZATION_ID=org");
@@ -83,7 +85,8 @@ static const Slot *slot_of(const World *world, const char *key) {
 
 static const char *check_plugin(const World *world, const Change *change) {
     const Slot *job = slot_of(world, JOB_KEY);
-    const char *before = json_string(change->before, "data.version"), *after = json_string(change->after, "data.version");
+    const char *before = json_string(change->before, "data.version"),
+               *after = json_string(change->after, "data.version");
     if (text_equal(change->key, JOB_KEY) && job->lives > 1 && change->after &&
         !json_bool(change->after, "spec.suspend", false))
         return "the Job runs twice";
@@ -124,7 +127,8 @@ static bool is_applied(const World *world, const char *version) {
 }
 
 static bool has_password(const World *world, const char *password) {
-    return text_equal(base64_decode(json_string(world_get(world, "Secret", CREDENTIALS), "data.password"), NULL), password);
+    return text_equal(base64_decode(json_string(world_get(world, "Secret", CREDENTIALS), "data.password"), NULL),
+                      password);
 }
 
 static bool shows_first(const World *world) {
@@ -153,7 +157,8 @@ static void publish_second(void) {
     serve(REGISTRIES, "[{id: quay, serveraddress: quay.test, credentials: {username: robot, password: second}}]");
     serve(USERS, "[{id: stays, name: Renamed}, {id: leaves}]");
     LOCK(mock_mutex(cloud)); /* the content and its version change together */
-    json_set_member(pages, PLUGINS "/p", yaml("{manifests: [[" CONFIG("kept", "two") "]], jobs: {pre_apply: [" JOB "]}}"));
+    json_set_member(pages, PLUGINS "/p",
+                    yaml("{manifests: [[" CONFIG("kept", "two") "]], jobs: {pre_apply: [" JOB "]}}"));
     json_set_member(pages, PLUGINS, yaml("[{id: p, version: '2'}]"));
 }
 

@@ -24,7 +24,7 @@ typedef struct Subject {
     const char *daemon;
     const char *const *kinds; /* ARGS(...): what is recorded and compared */
     const char *program;      /* runs in the daemon's place */
-    bool polls; /* it always has a pass due within a second */
+    bool polls;               /* it always has a pass due within a second */
 
     void (*prepare)(void);        /* once: CRDs, namespaces and bystanders */
     void (*open)(Launch *launch); /* in each run: mocks, flags and environment */

@@ -93,7 +93,8 @@ static cJSON *count_members(void) {
 
 static const Subject kcpd_subject = {
     .daemon = "kcpd",
-    .kinds = ARGS("Cluster.cluster.x-k8s.io", "KubeadmControlPlane", "Machine", "KubeadmConfig", "DockerMachine", "Secret", "Node"),
+    .kinds = ARGS("Cluster.cluster.x-k8s.io", "KubeadmControlPlane", "Machine", "KubeadmConfig", "DockerMachine",
+                  "Secret", "Node"),
     .prepare = prepare,
     .open = open_hosts,
     .play = play,

@@ -91,8 +91,8 @@ static void blank_members(cJSON *object) {
 }
 
 static void scrub(cJSON *object) {
-    static const char *const random[] = {"spec.clusterIP", "spec.clusterIPs", "status.specChecksum", "status.region.ZoneId",
-                                         "status.region.WireId"};
+    static const char *const random[] = {"spec.clusterIP", "spec.clusterIPs", "status.specChecksum",
+                                         "status.region.ZoneId", "status.region.WireId"};
     ARRAY_EACH(path, random)
         blank(object, *path);
     const char *kind = json_string(object, "kind");

@@ -46,8 +46,8 @@ void servers_open(Launch *launch) {
     const char *services = mock_url(platform->services);
     launch->other = proxy_start_before(services, mock_ca_file(platform->services));
     for (const char *const *arg = platform_args(platform, ARGS("--kube-api-qps=0")); *arg; arg++)
-        VEC_PUSH(&launch->args,
-                 text_replace(*arg, text_after(services, "https://"), text_after(proxy_url(launch->other), "https://")));
+        VEC_PUSH(&launch->args, text_replace(*arg, text_after(services, "https://"),
+                                             text_after(proxy_url(launch->other), "https://")));
 }
 
 /* Such as "POST roles/ID/add-policy". */
@@ -73,8 +73,9 @@ static cJSON *by_name(const cJSON *things, const cJSON *services) {
     cJSON *named = cJSON_CreateObject();
     JSON_EACH(thing, things) {
         const cJSON *service = json_find(services, "id", text_or(json_string(thing, "service_id"), ""));
-        const char *name = service ? arena_printf("%s %s", json_string(service, "name"), json_string(thing, "interface"))
-                                   : text_or(json_string(thing, "name"), text_or(json_string(thing, "id"), "only"));
+        const char *name = service
+                               ? arena_printf("%s %s", json_string(service, "name"), json_string(thing, "interface"))
+                               : text_or(json_string(thing, "name"), text_or(json_string(thing, "id"), "only"));
         cJSON *copy = json_copy(thing);
         json_set(copy, "id", NULL);
         json_set(copy, "service_id", NULL);
