@@ -1,4 +1,5 @@
 /* Changes pods that exist: stamps, gates, updates in place and deletes. Every write names the pod's UID.
+ * Those that interrupt a pod which stays also name its version: one that landed late would be outside the budget.
  * An update is up to four requests: resize the pod, close its gate, read it, patch it. Each is one batch over all pods.
  * The fingerprint changes with the last, so an update that is cut short is planned again. */
 #include "bodies.h"
@@ -10,7 +11,8 @@ typedef struct PodChange {
     const Entry *pod;
     const Fingerprint *verdict;
     const char *patch; /* as text, which is far smaller than a tree */
-    bool failed;
+    const char *version; /* from the last reply; NULL before the first */
+    bool failed, raced;
     bool refused; /* it cannot be done in place, so the pod is deleted */
 } PodChange;
 
@@ -28,6 +30,12 @@ static KubeRequest request_for(const PodChange *change, KubeVerb verb, const cha
                          .metadata_only = verb != KUBE_GET};
 }
 
+static KubeRequest locked_patch(const PodChange *change, const char *subresource, const cJSON *body) {
+    KubeRequest request = request_for(change, KUBE_STRATEGIC_PATCH, subresource, body);
+    request.version = change->version ? change->version : change->pod->version;
+    return request;
+}
+
 static const Template *template_of(const PodChange *change) {
     return change->work->app->spec.template_of[change->step.id];
 }
@@ -41,9 +49,14 @@ static bool is_off(const PodChange *change) {
     return change->failed || (is_update(&change->step) && change->work->stamps_missing);
 }
 
-static int finish_step(UNUSED Pass *pass, void *params, int result, UNUSED const KubeReply *reply, Error *err) {
+static int finish_step(Pass *pass, void *params, int result, const KubeReply *reply, Error *err) {
     PodChange *change = params;
     change->failed |= result < 0;
+    change->raced |= result == KUBE_CONFLICT;
+    if (result >= 0) {
+        ARENA_USE(pass_arena(pass));
+        change->version = scan_string(scan_path(reply->body, "metadata.resourceVersion"));
+    }
     return result == KUBE_NOT_FOUND ? ACTION_SKIP
                                     : work_note(change->work, change->step.id, "FailedUpdate", result, err);
 }
@@ -63,8 +76,9 @@ static int build_gate(Pass *pass, void *params, KubeRequest *request, UNUSED Err
     const PodChange *change = params;
     if (is_off(change))
         return ACTION_SKIP;
-    *request =
-        request_for(change, KUBE_STRATEGIC_PATCH, "status", patch_gate(change->step.type == STEP_OPEN_GATE, pass->now));
+    bool open = change->step.type == STEP_OPEN_GATE;
+    const cJSON *patch = patch_gate(open, pass->now);
+    *request = open ? request_for(change, KUBE_STRATEGIC_PATCH, "status", patch) : locked_patch(change, "status", patch);
     return 0;
 }
 
@@ -84,7 +98,7 @@ static int finish_read(Pass *pass, void *params, int result, const KubeReply *re
 }
 
 static int build_resize(UNUSED Pass *pass, void *params, KubeRequest *request, UNUSED Error *err) {
-    *request = request_for(params, KUBE_STRATEGIC_PATCH, "resize", patch_resize(template_of(params)));
+    *request = locked_patch(params, "resize", patch_resize(template_of(params)));
     return is_off(params) ? ACTION_SKIP : 0;
 }
 
@@ -108,7 +122,7 @@ static int build_patch(UNUSED Pass *pass, void *params, KubeRequest *request, UN
     const PodChange *change = params;
     if (is_off(change) || change->refused)
         return ACTION_SKIP;
-    *request = request_for(change, KUBE_STRATEGIC_PATCH, NULL, record_json(change->patch));
+    *request = locked_patch(change, NULL, record_json(change->patch));
     return 0;
 }
 
@@ -126,7 +140,7 @@ static int build_delete(UNUSED Pass *pass, void *params, KubeRequest *request, U
     const PodChange *change = params;
     *request = request_for(change, KUBE_DELETE, NULL, NULL);
     request->immediately = change->step.type == STEP_FORCE_DELETE;
-    bool off = is_update(&change->step) && change->work->stamps_missing;
+    bool off = change->raced || (is_update(&change->step) && change->work->stamps_missing);
     return off || (change->step.type == STEP_UPDATE && !change->refused) ? ACTION_SKIP : 0;
 }
 

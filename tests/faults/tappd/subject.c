@@ -95,6 +95,9 @@ static const char *invariant(const World *world, const Change *change) {
         return "the pod came before its claim";
     if (!change->before && text_equal(state_of(tapp, "status", id), "Succ"))
         return "a finished instance runs again";
+    if (change->before && !text_equal(image_of(change->before), image_of(object)) &&
+        !text_equal(image_of(object), image_of(json_get(tapp, "spec.template"))))
+        return "the pod is given an image that its template does not have";
     if (serves(change->before) && !serves(change->after) && !has_ended(object) && should_run(tapp, id) &&
         count_unavailable(world, tapp) > 1)
         return "more pods are unavailable than the budget allows";
@@ -140,6 +143,10 @@ static void act_create_with_claims(void) {
         " " TEMPLATE("image: 'web:1'", ""));
 }
 
+static void act_create_one(void) {
+    create_web("replicas: 1, " TEMPLATE("image: 'web:1'", ""));
+}
+
 static void act_create_three(void) {
     create_web("replicas: 3, " TEMPLATE("image: 'web:1'", ""));
 }
@@ -150,6 +157,10 @@ static void act_create_job(void) {
 
 static void act_new_image(void) {
     edit_web(TEMPLATE("image: 'web:2'", ""));
+}
+
+static void act_old_image(void) {
+    edit_web(TEMPLATE("image: 'web:1'", ""));
 }
 
 static void act_new_environment(void) {
@@ -201,9 +212,11 @@ static bool is_killed(const World *world) {
 }
 
 const Step create_with_claims = {"create", act_create_with_claims, is_complete};
+const Step create_one = {"create", act_create_one, is_complete};
 const Step create_three = {"create", act_create_three, is_complete};
 const Step create_job = {"create", act_create_job, is_complete};
 const Step new_image = {"new-image", act_new_image, is_complete};
+const Step old_image = {"old-image", act_old_image, is_complete};
 const Step new_environment = {"new-environment", act_new_environment, is_complete};
 const Step scale_down = {"scale-down", act_scale_down, has_one_claim};
 const Step scale_up = {"scale-up", act_scale_up, is_complete};
