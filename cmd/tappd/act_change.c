@@ -10,7 +10,7 @@ typedef struct PodChange {
     Step step;
     const Entry *pod;
     const Fingerprint *verdict;
-    const char *patch; /* as text, which is far smaller than a tree */
+    const char *patch;   /* as text, which is far smaller than a tree */
     const char *version; /* from the last reply; NULL before the first */
     bool failed, raced;
     bool refused; /* it cannot be done in place, so the pod is deleted */
@@ -78,7 +78,8 @@ static int build_gate(Pass *pass, void *params, KubeRequest *request, UNUSED Err
         return ACTION_SKIP;
     bool open = change->step.type == STEP_OPEN_GATE;
     const cJSON *patch = patch_gate(open, pass->now);
-    *request = open ? request_for(change, KUBE_STRATEGIC_PATCH, "status", patch) : locked_patch(change, "status", patch);
+    *request =
+        open ? request_for(change, KUBE_STRATEGIC_PATCH, "status", patch) : locked_patch(change, "status", patch);
     return 0;
 }
 
