@@ -55,11 +55,15 @@ CrdStep crd_plan(const cJSON *wanted, const cJSON *existing, bool keep_foreign, 
         *body = json_copy(wanted);
         return CRD_CREATE;
     }
-    bool foreign = !object_annotation(existing, CRD_REVISION_ANNOTATION);
+    bool foreign = !object_annotation(existing, CRD_REVISION_ANNOTATION) || crd_converts_by_webhook(existing);
     if (foreign ? keep_foreign : revision_of(existing) >= revision_of(wanted))
         return CRD_KEEP;
     *body = updated_crd(wanted, existing);
     return CRD_UPDATE;
+}
+
+bool crd_converts_by_webhook(const cJSON *crd) {
+    return text_equal(json_string(crd, "spec.conversion.strategy"), "Webhook");
 }
 
 bool crd_established(const cJSON *crd) {

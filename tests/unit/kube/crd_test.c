@@ -59,6 +59,13 @@ Test(crd_plan, a_schemaless_crd_is_taken_over_with_its_stored_versions) {
     EXPECT_TEXT(json_print_sorted(body), json_print_sorted(wanted));
 }
 
+Test(crd_plan, a_crd_that_another_applied_over_ours_is_foreign) {
+    cJSON *existing = ours("1"), *body;
+    cr_assert_eq(crd_plan(ours("2"), existing, true, &body), CRD_UPDATE);
+    json_set_string(existing, "spec.conversion.strategy", "Webhook");
+    cr_expect_eq(crd_plan(ours("2"), existing, true, &body), CRD_KEEP);
+}
+
 Test(crd_plan, a_crd_is_established_once_its_condition_is_true) {
     cr_expect(crd_established(sample_tree("status: {conditions: [{type: Established, status: 'True'}]}")));
     cr_expect_not(crd_established(sample_tree("status: {conditions: [{type: NamesAccepted, status: 'True'}]}")));
