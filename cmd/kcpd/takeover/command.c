@@ -4,6 +4,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/yaml.h"
 #include "kube/client.h"
 #include "model/api.h"
@@ -40,6 +41,25 @@ static int plan_crd(Kube *kube, const char *manifest, Steps *steps, Error *err) 
     if (r >= 0)
         VEC_PUSH(steps,
                  (KubeRequest){KUBE_UPDATE, &kind_crd, .name = name_of(ours), .body = changed, .metadata_only = true});
+    return r;
+}
+
+/* One that runs on elsewhere would act beside kcpd, which stands by only for the Deployment that it knows. */
+static int check_no_other_original(Kube *kube, const Options *options, Error *err) {
+    cJSON *deployments = NULL;
+    int r = kube_list(kube,
+                      &(KubeRequest){.kind = &kind_deployment,
+                                     .label_selector = "cluster.x-k8s.io/provider=control-plane-kubeadm",
+                                     .metadata_only = true},
+                      &deployments, err);
+    JSON_EACH(deployment, deployments) {
+        const char *namespace = json_string(deployment, "metadata.namespace");
+        if (!text_equal(namespace, options->namespace) || !text_equal(name_of(deployment), ORIGINAL_DEPLOYMENT))
+            return error_set(err, -EEXIST,
+                             "Cluster API's provider is deployed as %s/%s; name its namespace with "
+                             "--original-namespace, or delete that Deployment first",
+                             namespace, name_of(deployment));
+    }
     return r;
 }
 
@@ -83,6 +103,8 @@ static int take_over(Loop *loop, const KubeConfig *config, const Options *option
     AUTO(kube_release) Kube *kube = NULL;
     Steps steps = {0};
     int r = kube_new(loop, config, &(KubeOptions){.program = "kcpd"}, &kube, err);
+    if (r >= 0)
+        r = check_no_other_original(kube, options, err);
     if (r >= 0)
         r = plan_steps(kube, options, &steps, err);
     if (r >= 0)

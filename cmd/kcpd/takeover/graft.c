@@ -6,8 +6,12 @@
 
 #define RULES "x-kubernetes-validations"
 #define VERSION "v1beta2"
+#define INJECT_CA "cert-manager.io/inject-ca-from"
 
 bool takeover_is_due(const cJSON *crd) {
+    /* Installed over ours, or again after a take-over, upstream's CRD still has our annotations. */
+    if (crd_converts_by_webhook(crd) || object_annotation(crd, INJECT_CA))
+        return true;
     return crd && !object_annotation(crd, CRD_REVISION_ANNOTATION) && !object_annotation(crd, ANNOTATION_TAKEN_OVER);
 }
 
@@ -40,8 +44,9 @@ int takeover_crd(const cJSON *existing, const cJSON *ours, cJSON **out, Error *e
     cJSON *crd = *out = json_copy(existing);
     json_merge(crd,
                json_make("{'metadata': {'labels': {'cluster.x-k8s.io/v1beta1': null, 'cluster.x-k8s.io/v1beta2': %s},"
-                         " 'annotations': {'cert-manager.io/inject-ca-from': null, %s: %s}}}",
-                         VERSION, ANNOTATION_TAKEN_OVER, object_annotation(ours, CRD_REVISION_ANNOTATION)));
+                         " 'annotations': {%s: null, %s: null, %s: %s}}}",
+                         VERSION, INJECT_CA, CRD_REVISION_ANNOTATION, ANNOTATION_TAKEN_OVER,
+                         object_annotation(ours, CRD_REVISION_ANNOTATION)));
     json_set(crd, "spec.conversion", json_make("{'strategy': 'None'}"));
     JSON_EACH(version, json_get(crd, "spec.versions"))
         json_set(version, "served", cJSON_CreateBool(text_equal(json_string(version, "name"), VERSION)));

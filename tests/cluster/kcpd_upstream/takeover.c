@@ -25,7 +25,8 @@ Test(takeover, upstreams_crds_change_only_when_asked) {
                "capi-kubeadm-control-plane-validating-webhook-configuration}}");
     api_namespace("capi-kubeadm-control-plane-system");
     api_create("{apiVersion: apps/v1, kind: Deployment, metadata: {name: "
-               "capi-kubeadm-control-plane-controller-manager, namespace: capi-kubeadm-control-plane-system},"
+               "capi-kubeadm-control-plane-controller-manager, namespace: capi-kubeadm-control-plane-system,"
+               " labels: {cluster.x-k8s.io/provider: control-plane-kubeadm}},"
                " spec: {replicas: 0, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: "
                "{containers: [{name: a, image: a}]}}}}");
     const char *generation = api_field(CRD, "metadata.generation");
@@ -34,6 +35,10 @@ Test(takeover, upstreams_crds_change_only_when_asked) {
     wait_until_idle(daemon);
     process_stop(daemon);
     process_output(take_over("--dry-run"));
+
+    Process *misplaced = take_over("--original-namespace=capi");
+    cr_assert_eq(process_wait(misplaced), 1);
+    cr_assert(process_logged(misplaced, "is deployed as capi-kubeadm-control-plane-system/"));
 
     api_patch_status(CRD, "{storedVersions: [v1beta1, v1beta2]}");
     Process *refused = take_over(NULL);

@@ -1,6 +1,7 @@
 /* What a take-over makes of a CRD that another provider installed. */
 #include "scene.h"
 
+#include "kube/crd.h"
 #include "takeover/takeover.h"
 
 PLAIN_SUITE(takeover);
@@ -27,4 +28,14 @@ Test(takeover, a_crd_keeps_its_schema_and_gains_our_defaults_and_rules) {
 
     json_set(crd, "status.storedVersions", yaml("[v1beta1, v1beta2]"));
     cr_expect_eq(takeover_crd(crd, ours, &once, NULL), -EINVAL);
+}
+
+Test(takeover, a_crd_that_was_installed_over_ours_is_taken_over_too) {
+    const cJSON *ours = yaml("%s", control_plane_crd);
+    cJSON *crd = json_copy(ours), *taken;
+    json_merge(crd, yaml("{spec: {conversion: {strategy: Webhook}}, status: {storedVersions: [v1beta2]}}"));
+    cr_assert(takeover_is_due(crd));
+    cr_assert_eq(takeover_crd(crd, ours, &taken, NULL), 0);
+    cr_expect_not(takeover_is_due(taken));
+    cr_expect_null(object_annotation(taken, CRD_REVISION_ANNOTATION), "a later release would replace its schema");
 }
