@@ -1,5 +1,5 @@
-/* A pass plans from the caches. If that plan makes a move, it is thrown away and made again from the server's own
- * objects, so a lagging watch can delay a move but never cause one. */
+/* A pass plans from the caches. If that plan makes a move or new keys, it is thrown away and made again from the
+ * server's own objects, so a lagging watch can delay those but never cause them. */
 #include "controller.h"
 
 #include "act/act.h"
@@ -35,6 +35,11 @@ static int decide(Pass *pass, bool fresh, Session **out, Error *err) {
         world->certificate_problem = secrets_problem(world);
     session->plan = plan_make(world);
     return 0;
+}
+
+static bool needs_fresh_look(const Session *session) {
+    Move move = session->plan.move;
+    return is_served(&session->world) && (move != MOVE_NONE || secrets_need_keys(&session->world));
 }
 
 static bool all_checks_pass(const World *world) {
@@ -104,7 +109,7 @@ static int reconcile_control_plane(Pass *pass, Error *err) {
         return 0;
     Session *session;
     int r = decide(pass, false, &session, err);
-    if (r >= 0 && session->plan.move != MOVE_NONE && session->plan.move != MOVE_ADD_FINALIZER)
+    if (r >= 0 && needs_fresh_look(session))
         r = decide(pass, true, &session, err);
     if (r < 0 || !session->world.control_plane || is_deleting(session->world.control_plane))
         return r;
@@ -177,6 +182,12 @@ static void wake_for_cluster(const Change *change) {
             controller_wake(change->controller, (*entry)->namespace, (*entry)->name);
 }
 
+/* A refused Machine has its config made and deleted at each try, which must not cut the back-off short. */
+static void wake_for_config(const Change *change) {
+    if (change->entry->owner.uid)
+        wake_for_cluster(change);
+}
+
 static void forget_shards(void *context, ShardSet lost) {
     expiry_forget_shards(lost, ((const Kcpd *)context)->shards);
 }
@@ -186,7 +197,7 @@ const ControllerSpec control_plane_controller = {
     .triggers = (const Trigger[]){{&control_planes_watch, wake_unless_status},
                                   {&clusters_watch, wake_for_cluster},
                                   {&machines_watch, wake_for_cluster},
-                                  {&configs_watch, wake_for_cluster},
+                                  {&configs_watch, wake_for_config},
                                   {&secrets_watch, wake_for_cluster},
                                   {0}},
     .reconcile = reconcile_control_plane,

@@ -28,6 +28,9 @@
 #define ANNOTATION_UPGRADE_STEP "topology.internal.cluster.x-k8s.io/upgrade-step"
 #define ANNOTATION_NEXT_MACHINE "watchbill.dev/next-machine"
 
+/* Of a control plane, and of its Cluster. */
+#define STATUS_INITIALIZED "status.initialization.controlPlaneInitialized"
+
 #define MANAGER_MAIN "capi-kubeadmcontrolplane"
 #define MANAGER_METADATA "capi-kubeadmcontrolplane-metadata"
 

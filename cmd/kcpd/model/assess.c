@@ -159,9 +159,19 @@ static bool first_machine_is_going(const Machines *machines) {
     return machines->count == 1 && (machines->items[0]->deleted || machine_marked(machines->items[0]));
 }
 
+/* A move or a restore loses the status. A Machine joins, and has its expiry noted, only once the cluster is up. */
+static bool shows_initialization(const World *world, const Machine *machine) {
+    const cJSON *config = json_member(machine->config, "spec");
+    bool joined = json_get(config, "joinConfiguration.controlPlane") && !json_member(config, "initConfiguration");
+    return joined || (object_annotation(machine->config, ANNOTATION_EXPIRY) &&
+                      !json_member(json_member(world->spec.machine_metadata, "annotations"), ANNOTATION_EXPIRY));
+}
+
 void world_assess(World *world) {
-    VEC_EACH(machine, &world->machines)
+    VEC_EACH(machine, &world->machines) {
         check_fixed_fields(world, *machine);
+        world->initialized |= shows_initialization(world, *machine);
+    }
     if (!world->workload.failure && world->workload.kubeadm_config && !first_machine_is_going(&world->machines))
         world->initialized = true;
     if (world->spec.stacked)

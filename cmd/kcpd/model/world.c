@@ -24,8 +24,12 @@ World world_new(cJSON *control_plane, const cJSON *cluster, int64_t now) {
         .provisioned = json_bool(cluster, "status.initialization.infrastructureProvisioned", false),
         .endpoint = endpoint_of(cluster),
         .workload.failure = "there is no kubeconfig yet",
-        .initialized = json_bool(control_plane, "status.initialization.controlPlaneInitialized", false),
+        .initialized =
+            json_bool(control_plane, STATUS_INITIALIZED, false) || json_bool(cluster, STATUS_INITIALIZED, false),
     };
+    const cJSON *chosen = json_get(cluster, "spec.controlPlaneRef");
+    world.passed_over = chosen && !(text_equal(json_string(chosen, "kind"), kind_control_plane.name) &&
+                                    text_equal(json_string(chosen, "name"), world.name));
     JSON_EACH(domain, json_get(cluster, "status.failureDomains"))
         if (json_bool(domain, "controlPlane", false) && !text_empty(json_string(domain, "name")))
             VEC_PUSH(&world.domains, json_string(domain, "name"));

@@ -50,6 +50,7 @@ typedef struct World {
 
     const char *cluster_name; /* NULL until a Cluster owns the control plane */
     const cJSON *cluster;     /* NULL if it is missing */
+    bool passed_over;         /* the Cluster names another object as its control plane */
     bool paused, provisioned;
     const char *endpoint; /* https://host:port, or NULL */
     Strings domains;

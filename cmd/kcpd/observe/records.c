@@ -53,6 +53,7 @@ static bool record_cluster(JsonText text, void *record, RecordBuilder *builder) 
                                         "spec.controlPlaneRef",
                                         "spec.topology.version",
                                         "status.initialization.infrastructureProvisioned",
+                                        STATUS_INITIALIZED,
                                         "status.failureDomains"};
     cJSON *object = read_trimmed(text), *kept = cJSON_CreateObject();
     ARRAY_EACH(path, paths)

@@ -171,7 +171,7 @@ bool step_serve_hook(const World *world, Plan *plan) {
     VEC_EACH(machine, &deleting)
         if (!machine_has_hook(*machine))
             return plan_wait(plan, objection("MachineDeleting", "Waiting for the Machine %s to go", (*machine)->name));
-    bool nothing_to_lose = world->machines.count == 1 && (!world->initialized || !world->spec.stacked);
+    bool nothing_to_lose = world->machines.count == 1 && !world->initialized;
     if (!nothing_to_lose && deleting.count == world->machines.count)
         return replace_last_machine(world, plan);
 

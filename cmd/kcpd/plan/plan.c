@@ -123,23 +123,26 @@ bool step_join(const World *world, Plan *plan, Objection objection) {
     if (against.reason || objection.reason)
         return plan_wait(plan, against.reason ? against : objection);
     /* Otherwise a successor that cannot reach the cluster might take it for one that never began. */
-    if (!json_bool(world->control_plane, "status.initialization.controlPlaneInitialized", false)) {
+    if (!json_bool(world->control_plane, STATUS_INITIALIZED, false)) {
         plan_wake_at(world, plan, world->now + 1);
         return plan_wait(plan, (Objection){"NotInitialized", "Waiting for the status to record the initialization"});
     }
-    /* A remediation may have removed the last Machine of the old spec before any rollout began. */
-    plan->prepare_workload |= plan->remediation || machines_count(&world->machines, filter_outdated()) > 0;
+    /* Also with no rollout: one may have been called off, or the Machines of the old spec may be gone already. */
+    plan->prepare_workload = true;
     place_new_machine(world, plan, MOVE_CREATE_JOINING);
     return true;
 }
 
 static bool step_create_first(const World *world, Plan *plan) {
+    if (world->passed_over)
+        return plan_wait(plan, objection("WaitingForCluster",
+                                         "The Cluster %s names another object in its spec.controlPlaneRef",
+                                         world->cluster_name));
     if (world->initialized && world->spec.stacked)
         return plan_wait(
-            plan,
-            objection("EtcdLost",
-                      "The control plane was initialized and has no Machine left. A new one would start an empty "
-                      "cluster; restore the Machines, or delete and create the KubeadmControlPlane to start over"));
+            plan, objection("EtcdLost",
+                            "The control plane was initialized and has no Machine left. A new one would start an empty "
+                            "cluster; restore the Machines, or delete and create the Cluster to start over"));
     Objection against = rule_can_create(world);
     if (against.reason)
         return plan_wait(plan, against);

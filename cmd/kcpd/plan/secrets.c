@@ -88,12 +88,21 @@ static bool kubeconfig_is_due(const World *world) {
     KubeConfig config;
     if (!read_kubeconfig(world, &config) || !text_equal(config.server, world->endpoint))
         return true;
+    /* Before the first Machine, the CA may still have been made again or supplied. */
+    const char *ca = secret_pair(world->secrets[SECRET_CA]).certificate;
+    if (may_generate(world) && ca && config.certificate && !certificate_signed_by(config.certificate, ca))
+        return true;
     return config.certificate && expiry_of(config.certificate) - world->now < KUBECONFIG_LIFE / 2;
+}
+
+/* What a control plane owns is deleted with it, so it must not take the keys of Machines that are not its own. */
+static bool keeps_the_secrets(const World *world) {
+    return world->orphans.count + world->strangers.count == 0 && !(world->passed_over && world->machines.count == 0);
 }
 
 SecretStep secret_step(const World *world, SecretRole role) {
     const cJSON *secret = world->secrets[role];
-    if (!world->provisioned || supplied_by_user(world, role))
+    if (!world->provisioned || !keeps_the_secrets(world) || supplied_by_user(world, role))
         return SECRET_KEEP;
     bool can_sign = role == SECRET_KUBECONFIG && world->endpoint && secret_pair(world->secrets[SECRET_CA]).key;
     if (!secret && role == SECRET_KUBECONFIG)
@@ -105,6 +114,13 @@ SecretStep secret_step(const World *world, SecretRole role) {
     if (!is_controlled_by(secret, world->control_plane))
         return SECRET_ADOPT;
     return can_sign && kubeconfig_is_due(world) ? SECRET_RENEW : SECRET_KEEP;
+}
+
+bool secrets_need_keys(const World *world) {
+    for (SecretRole role = 0; role < SECRET_KUBECONFIG; role++)
+        if (secret_step(world, role) == SECRET_CREATE)
+            return true;
+    return false;
 }
 
 static const char *encode(const char *text) {

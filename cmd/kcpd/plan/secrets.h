@@ -20,5 +20,7 @@ int64_t secret_expiry(const World *world, SecretRole role);
 /* Why Machines cannot be made with the Secrets as they are, or NULL. */
 const char *secrets_problem(const World *world);
 SecretStep secret_step(const World *world, SecretRole role);
+/* Whether an authority or the ServiceAccount key is to be generated. */
+bool secrets_need_keys(const World *world);
 /* The whole Secret, with new keys. It may take seconds. */
 int secret_generate(const World *world, SecretRole role, cJSON **secret, Error *err);

@@ -55,6 +55,29 @@ Test(guards, a_call_to_a_hung_member_ends_and_is_reported) {
     CORE_UNTIL(!api_get(KCP), "the deletion is held up");
 }
 
+Test(guards, no_keys_are_made_for_a_machine_that_the_watch_has_not_shown) {
+    Proxy *proxy = proxy_start();
+    proxy_lag_watches(proxy, "*/machines", NEVER);
+    wait_until_idle(start_kcpd(proxy));
+    api_create("{apiVersion: cluster.x-k8s.io/v1beta2, kind: Machine, metadata: {name: restored, namespace: capi,"
+               " labels: {cluster.x-k8s.io/cluster-name: demo, cluster.x-k8s.io/control-plane: ''}}}");
+    create_control_plane(1);
+    EVENTUALLY(says("CertificatesAvailable", "False/NotAvailable", "restore it"), "the loss is not reported");
+    cr_assert_eq(api_count("Secret", "capi", NULL), 1);
+}
+
+Test(guards, a_refused_machine_leaves_no_parts_and_is_tried_with_back_off) {
+    Proxy *proxy = proxy_start();
+    proxy_fault(proxy, .method = "PATCH", .path = "*/machines/*", .status = 403);
+    Process *daemon = daemon_start("kcpd", .proxy = proxy, .args = ARGS(NO_ELECTION, "--retry-interval=1m"));
+    create_control_plane(1);
+    EVENTUALLY(says("Blocked", "True/ActionFailed", "") && api_event(KCP, "FailedInitialization"),
+               "the refusal is not reported");
+    wait_until_idle(daemon);
+    EVENTUALLY(api_count("KubeadmConfig", "capi", NULL) + api_count("DockerMachine", "capi", NULL) == 0,
+               "its parts stay");
+}
+
 Test(guards, it_idles_beside_the_original_and_without_cluster_api) {
     api_namespace("capi-kubeadm-control-plane-system");
     api_create("{apiVersion: apps/v1, kind: Deployment, metadata: {name: "

@@ -42,6 +42,7 @@ Test(leaving, members_leave_one_at_a_time_and_never_at_the_cost_of_the_quorum) {
         {"all at once", "join", {{{"a", GOING}, {"b", GOING}, {"c", GOING}}}},
         {"but a broken one goes", "remove member b", {{{"a", GOING}, {"b", GOING, DEAD}, {"c", GOING}}}},
         {"the only one", "join", {{{"a", GOING}}, 1}},
+        {"also with external etcd", "join", {{{"a", GOING}}, 1, .spec = EXTERNAL_ETCD}},
         {"and its successor is not in yet",
          "wait QuorumAtRisk",
          {{{"a", GOING}, {"b", .member = NO_MEMBER, .node_created = NOW}}, 1}},

@@ -26,8 +26,39 @@ Test(plan, the_first_machine_waits_for_all_that_it_needs) {
         {"the status does not say so yet", "wait NotInitialized", {{{"a"}}, .uninitialized = true}},
         {"its Machines are gone", "wait EtcdLost", {.unreachable = true}},
         {"its status is gone too, and the cluster answers", "wait EtcdLost", {.uninitialized = true}},
+        {"only the Cluster remembers",
+         "wait EtcdLost",
+         {NEW, .cluster = "status: {initialization: {controlPlaneInitialized: true}}"}},
+        {"the Cluster names it",
+         "init",
+         {NEW, .cluster = "spec: {controlPlaneRef: {kind: KubeadmControlPlane, name: cp}}"}},
+        {"or another",
+         "wait WaitingForCluster",
+         {NEW, .cluster = "spec: {controlPlaneRef: {kind: KubeadmControlPlane, name: other}}"}},
     };
     CHECK_PLANS(cases);
+}
+
+Test(plan, the_only_machine_of_a_cluster_that_lost_its_status_is_not_started_over) {
+    static const char *const configs[] = {
+        "{spec: {joinConfiguration: {controlPlane: {}}}}",
+        "{metadata: {annotations: {" ANNOTATION_EXPIRY ": '2030-01-01T00:00:00Z'}}}",
+    };
+    static const Host hosts[] = {{"a", .marked = true}, {"a", .deleted = NOW}};
+    ARRAY_EACH(config, configs)
+        ARRAY_EACH(host, hosts) {
+            World *world = WORLD({*host}, 1, NEW);
+            cr_expect_neq(plan_make(world).move, MOVE_NONE, "with no sign of a cluster, it may go");
+            world->machines.items[0]->config = yaml("%s", *config);
+            world_assess(world);
+            Plan plan = plan_make(world);
+            cr_expect_str_eq(plan_describe(&plan), "wait WorkloadUnreachable", "%s", *config);
+        }
+}
+
+Test(plan, a_machine_never_joins_with_the_settings_of_a_rollout_that_was_called_off) {
+    Plan plan = plan_make(WORLD({{"a"}, {"b"}}));
+    cr_expect(plan.move == MOVE_CREATE_JOINING && plan.prepare_workload);
 }
 
 Test(plan, scaling_needs_every_other_machine_healthy) {

@@ -64,6 +64,31 @@ Test(secrets, the_kubeconfig_is_adopted_and_renewed_unless_it_is_the_users) {
     cr_expect_eq(secret_step(world, SECRET_KUBECONFIG), SECRET_KEEP);
 }
 
+Test(secrets, keys_that_other_machines_rely_on_are_not_adopted) {
+    static const Scene scenes[] = {
+        {{{"a", .patch = "metadata: {ownerReferences: [{uid: other, controller: true}]}"}}},
+        {{{"a", .patch = "metadata: {ownerReferences: null}"}}},
+        {.cluster = "spec: {controlPlaneRef: {kind: KubeadmControlPlane, name: other}}"},
+    };
+    cJSON *secret = yaml("{type: " SECRET_TYPE ", metadata: {ownerReferences: [{uid: other, controller: true}]}}");
+    ARRAY_EACH(scene, scenes) {
+        World *world = scene_world(scene);
+        world->secrets[SECRET_CA] = secret;
+        cr_expect_eq(secret_step(world, SECRET_CA), SECRET_KEEP, "scene %d", (int)(scene - scenes));
+    }
+    World *world = WORLD({{"a"}});
+    world->secrets[SECRET_CA] = secret;
+    cr_expect_eq(secret_step(world, SECRET_CA), SECRET_ADOPT);
+}
+
+Test(secrets, the_kubeconfig_follows_a_new_authority_only_before_the_first_machine) {
+    World *world = world_with_secrets(NULL);
+    cr_assert_eq(secret_generate(world, SECRET_CA, &world->secrets[SECRET_CA], NULL), 0);
+    cr_expect_eq(secret_step(world, SECRET_KUBECONFIG), SECRET_RENEW);
+    world->initialized = true;
+    cr_expect_eq(secret_step(world, SECRET_KUBECONFIG), SECRET_KEEP);
+}
+
 static bool publishes(const char *certificate, int64_t time) {
     AUTO(buf_release) Buf text = {0};
     metrics_render(&text);
