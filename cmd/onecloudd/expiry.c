@@ -14,7 +14,7 @@ typedef struct Published {
 static Metric expiry = {"watchbill_onecloud_certificate_expiry_timestamp_seconds",
                         METRIC_GAUGE,
                         "When a platform's certificate ends, in Unix seconds.",
-                        {"namespace", "cluster", "certificate"}};
+                        {"namespace", "name", "certificate"}};
 
 static const struct {
     const char *label;

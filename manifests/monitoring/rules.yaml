@@ -105,7 +105,7 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations:
-          summary: "Certificate {{ $labels.certificate }} of {{ $labels.namespace }}/{{ or $labels.name $labels.exported_cluster $labels.cluster }} expires within 30 days."
+          summary: "Certificate {{ $labels.certificate }} of {{ $labels.namespace }}/{{ $labels.name }} expires within 30 days."
           description: It is not renewed automatically, or its renewal fails.
 
       - alert: WatchbillCertificateExpiringSoon
@@ -113,5 +113,5 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "Certificate {{ $labels.certificate }} of {{ $labels.namespace }}/{{ or $labels.name $labels.exported_cluster $labels.cluster }} expires within 7 days, or has expired."
+          summary: "Certificate {{ $labels.certificate }} of {{ $labels.namespace }}/{{ $labels.name }} expires within 7 days, or has expired."
           description: What depends on it stops working then.

@@ -88,7 +88,8 @@ Test(changes, a_new_address_and_new_ports_reach_certificate_files_and_endpoints)
               strings_contain(&info.dns_names, "other.example.test"));
     cr_expect_str_eq(certificate("ca.crt"), ca);
     cr_expect(certificate_signed_by(certificate("tls.crt"), ca));
-    cr_expect_eq((int64_t)daemon_metric(scene.daemon, EXPIRY "{certificate=\"service\"}"), info.not_after);
+    cr_expect_eq((int64_t)daemon_metric(scene.daemon, EXPIRY "{name=\"default\",certificate=\"service\"}"),
+                 info.not_after);
     cr_expect(strstr(changed_names(before, pod_templates()), "victoria-metrics"), "it mounts only the certificate");
 
     cr_expect(api_matches("Service", NS "/default-keystone",

@@ -119,7 +119,7 @@ tests:
     input_series:
       - {series: 'watchbill_kcpd_certificate_expiry_timestamp_seconds{job="watchbill", namespace="n", name="a", certificate="ca"}', values: 31536000x70}
       - {series: 'watchbill_kcpd_certificate_expiry_timestamp_seconds{job="watchbill", namespace="n", name="a", certificate="machines"}', values: 1728000x70}
-      - {series: 'watchbill_onecloud_certificate_expiry_timestamp_seconds{job="watchbill", namespace="o", cluster="b", certificate="service"}', values: 86400x70}
+      - {series: 'watchbill_onecloud_certificate_expiry_timestamp_seconds{job="watchbill", namespace="o", name="b", cluster="b", certificate="service"}', values: 86400x70}
     promql_expr_test:
       - expr: *firing
         eval_time: 65m
