@@ -84,8 +84,10 @@ static void read_caches(View *view, const Entry *cluster, Observed *out) {
                 VEC_PUSH(&out->objects, (LiveObject){(*watch)->kind, (*entry)->name, entry_text(*entry)});
     }
     Entries pods = view_owned(view, &watch_etcd_pods, cluster);
-    VEC_EACH(pod, &pods)
+    VEC_EACH(pod, &pods) {
         VEC_PUSH(&out->etcd_trust, observed_annotation(entry_text(*pod), TRUST_ANNOTATION));
+        VEC_PUSH(&out->etcd_versions, observed_annotation(entry_text(*pod), "etcd.version"));
+    }
     out->nodes = observe_nodes(view);
 }
 

@@ -19,7 +19,8 @@ typedef struct Observed {
     const cJSON *cluster_config, *generated; /* the ConfigMap and the Secret, or NULL */
     const cJSON *secrets[SECRET_COUNT];
     Strings etcd_trust; /* the trust annotation of each etcd pod */
-    bool has_account;   /* the ServiceAccount that some pods run as */
+    Strings etcd_versions;
+    bool has_account; /* the ServiceAccount that some pods run as */
     NodeFacts nodes;
     int64_t now;
 } Observed;

@@ -52,13 +52,20 @@ static bool is_ours(const Planner *planner, const cJSON *object) {
                       json_string(planner->observed->cluster, "metadata.uid"));
 }
 
+/* Reports it if so. */
+static bool is_anothers(Planner *planner, const Kind *kind, const cJSON *object) {
+    if (!object_controller(object) || is_ours(planner, object))
+        return false;
+    report(planner, "ObjectConflict", kind, json_string(object, "metadata.name"),
+           "it belongs to another owner; delete it, or remove that owner");
+    return true;
+}
+
 /* Notes that the object should exist, and reads it. Returns false if it is another's. */
 static bool claim_object(Planner *planner, const Kind *kind, const char *name, cJSON **live) {
     *live = json_from(observed_text(planner->observed, kind, name));
-    if (object_controller(*live) && !is_ours(planner, *live)) {
-        report(planner, "ObjectConflict", kind, name, "it belongs to another owner; delete it, or remove that owner");
+    if (is_anothers(planner, kind, *live))
         return false;
-    }
     ARENA_USE(planner->lasting);
     VEC_PUSH(&planner->wanted, arena_printf("%s/%s", kind->name, name));
     return true;
@@ -126,8 +133,14 @@ static void plan_config(Planner *planner, const Component *component) {
     }
     cJSON *wanted = object_for_create(render_config_map(planner->model, component, file.text));
     if (live) {
-        if (after == text || holds(planner, &kind_config_map, name, file.text, "bring its computed values up to date"))
+        if (after == text)
             return;
+        bool logins = !json_equal(accounts_in_file(text), accounts_in_file(after));
+        if (holds(planner, &kind_config_map, name, file.text,
+                  logins ? "replace its logins and other computed values" : "bring its computed values up to date")) {
+            rules_of(planner, component)->held |= logins;
+            return;
+        }
         const cJSON *annotations = json_make("{%s: %s, %s: %s}", LAST_APPLIED, object_annotation(wanted, LAST_APPLIED),
                                              REVISION_ANNOTATION, digest(after));
         wanted = json_copy(live);
@@ -225,7 +238,8 @@ static void plan_workload(Planner *planner, const Component *component) {
 }
 
 static bool is_stopped(const Planner *planner, const Component *component) {
-    return planner->observed->settings->stop_services && !json_bool(component->row, "keepsRunning", false);
+    return planner->observed->settings->stop_services && !json_bool(component->row, "keepsRunning", false) &&
+           !json_bool(component->row, "untouched", false); /* nothing would bring it back */
 }
 
 static void plan_component(Planner *planner, const Component *component) {
@@ -305,6 +319,8 @@ static void plan_certificates(Planner *planner) {
         CertificateNeed need = certificate_need(view, i);
         if (need.problem)
             report(planner, "InvalidCertificate", &kind_secret, name, need.problem);
+        if (need.step != CERTIFICATE_KEEP && is_anothers(planner, &kind_secret, view->secrets[i]))
+            continue;
         bool urgent = need.why && strstr(need.why, "within a week");
         if (need.step != CERTIFICATE_KEEP &&
             (!view->secrets[i] || urgent ||
@@ -380,6 +396,10 @@ Plan *plan_platform(const Observed *observed) {
     plan->logins = arena_array(plan->model->components.count, sizeof *plan->logins);
     plan_certificates(&planner);
     plan_components(&planner);
+    plan_etcd_hold(plan);
     keep_unjudged_holds(&planner);
+    for (size_t i = 0; i < plan->model->components.count && observed->settings->sync_user; i++)
+        if (!plan->logins[i].held)
+            plan->logins[i].mysql = plan->logins[i].clickhouse = plan->logins[i].keystone = PASSWORD_SET;
     return plan;
 }

@@ -28,6 +28,7 @@ typedef enum PasswordRule {
 typedef struct LoginRules {
     PasswordRule mysql, clickhouse, keystone;
     bool refused; /* its config file cannot carry them */
+    bool held;    /* pods run with other ones, in a file that waits for approval */
 } LoginRules;
 
 typedef struct Plan {
@@ -55,6 +56,10 @@ Plan *plan_platform(const Observed *observed);
 void plan_foundation(Plan *plan);
 /* Whether a change of an existing object must wait for approval. `wanted` is any text that stands for the goal. */
 bool plan_holds(Plan *plan, const Kind *kind, const char *name, const char *wanted, const char *change);
+/* Holds the replacement of etcd's members that have another version than the spec. */
+void plan_etcd_hold(Plan *plan);
+/* Whether a cluster's status holds the change of an object towards `wanted`. */
+bool status_holds(const cJSON *cluster, const Kind *kind, const char *name, const char *wanted);
 /* `object` is Kind/name. */
 bool plan_approves(const Plan *plan, const char *object);
 /* The edit that creates `after`, or turns `live` into it. */

@@ -8,6 +8,7 @@
 #include "model/accounts.h"
 #include "model/names.h"
 #include "model/spec.h"
+#include "objects/merge.h"
 #include "objects/render.h"
 
 static const char *read_config_file(const void *context, const cJSON *row) {
@@ -102,6 +103,24 @@ static cJSON *find_node_ports(const Observed *observed) {
     return ports;
 }
 
+static cJSON *find_service_ports(const Observed *observed) {
+    cJSON *ports = json_make("{}");
+    VEC_EACH(object, &observed->objects) {
+        if (object->kind != &kind_service)
+            continue;
+        const cJSON *service = json_from(object->text), *applied = json_get(last_applied(service), "ports");
+        cJSON *own = json_make("{}");
+        JSON_EACH(port, json_get(service, "spec.ports")) {
+            const char *name = text_or(json_string(port, "name"), "");
+            json_set_member(own, name,
+                            json_make("{'live': %p, 'applied': %p}", json_get(port, "port"),
+                                      json_get(json_find(applied, "name", name), "port")));
+        }
+        json_set_member(ports, object->name, own);
+    }
+    return ports;
+}
+
 void plan_foundation(Plan *plan) {
     const Observed *observed = plan->observed;
     const char *name = json_string(observed->cluster, "metadata.name");
@@ -123,8 +142,9 @@ void plan_foundation(Plan *plan) {
     const char *key = json_string(logins_in_file_of(observed, "itsm"), "encryptionKey");
     if (key)
         json_set_string(accounts, "itsm.encryptionKey", key);
-    plan->model = model_build(&(ModelInput){observed->settings, NULL, observed->cluster, spec, accounts,
-                                            find_instance(observed), observed->nodes, find_node_ports(observed)});
+    plan->model =
+        model_build(&(ModelInput){observed->settings, NULL, observed->cluster, spec, accounts, find_instance(observed),
+                                  observed->nodes, find_node_ports(observed), find_service_ports(observed)});
     secrets_collect(spec, &plan->secrets);
     secrets_collect(accounts, &plan->secrets);
     plan_generated(plan, text);

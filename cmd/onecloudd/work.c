@@ -21,6 +21,7 @@ static const char *describe(const Edit *edit) {
 static int write_edit(Work *work, const Edit *edit) {
     Pass *pass = work->pass;
     Error err;
+    KubeReply reply;
     int r = kube_call(pass->kube,
                       &(KubeRequest){.verb = edit->verb,
                                      .kind = edit->kind,
@@ -30,7 +31,13 @@ static int write_edit(Work *work, const Edit *edit) {
                                      .uid = edit->uid,
                                      .version = edit->version,
                                      .metadata_only = edit->verb != KUBE_DELETE},
-                      NULL, &err);
+                      &reply, &err);
+    /* To count this as progress would repeat it at once, for ever. */
+    if (r == 0 && edit->version && scan_is(scan_path(reply.body, "metadata.resourceVersion"), edit->version))
+        r = error_set(&err, -EINVAL,
+                      "%s %s: the API server drops the change; look for a misspelt field in its block of the spec, or "
+                      "for a webhook that rewrites it",
+                      edit->kind->name, edit->name);
     const char *subject = arena_printf("%s in OnecloudCluster %s", describe(edit), pass->name);
     work->wrote |= r == 0 || r == KUBE_CONFLICT;
     if (r == 0)

@@ -102,8 +102,6 @@ int work_ensure_logins(UNUSED Pass *pass, void *params, Error *err) {
     LoginRules rules = work->plan->logins[component - work->plan->model->components.items];
     if (rules.refused)
         return ACTION_SKIP;
-    if (work->plan->observed->settings->sync_user)
-        rules.mysql = rules.clickhouse = rules.keystone = PASSWORD_SET;
     /* With no file to tell when its password changes, a component has it from us alone. */
     if (!component->file_owner && work->keystone == REACH_UP)
         rules.mysql = PASSWORD_SET;

@@ -567,6 +567,7 @@ components:
     in: *withHosts
     configOf: host
     image: {tag: v1.0.5}
+    equivalentScript: e9e80959d1a025f8c1ef990062f817130d063ab6c36cf630cb6f27a165d65e56 # cloudpods-operator's
     privileged: true
     workload:
       pod:
@@ -577,22 +578,26 @@ components:
         command:
           - sh
           - -ce
-          # Any change of this text restarts the pods of every platform.
-          - |-
-
-            mkdir -p /etc/resolvconf/run && cp /etc/resolv.conf /etc/resolvconf/run
-            mkdir -p /run/systemd/resolve && cp /etc/resolv.conf /run/systemd/resolve && cp /etc/resolv.conf /run/systemd/resolve/stub-resolv.conf
-            mount --bind -o ro /etc/hosts /yunion-host-root/etc/hosts
-            test -d /yunion-host-root/run/systemd/resolve && mount --rbind /run/systemd/resolve /yunion-host-root/run/systemd/resolve
-            mount --bind -o ro /etc/resolv.conf /yunion-host-root/etc/resolv.conf
-            test -d /yunion-host-root/etc/resolvconf && mount --rbind /etc/resolvconf /yunion-host-root/etc/resolvconf
-            mkdir -p /yunion-host-root/etc/yunion/common
-            mount --bind /etc/yunion/common /yunion-host-root/etc/yunion/common
-            mkdir -p /yunion-host-root/etc/yunion/pki
-            mount --bind /etc/yunion/pki /yunion-host-root/etc/yunion/pki
-            mkdir -p /yunion-host-root/opt/yunion/bin
-            mount --bind /opt/yunion/bin /yunion-host-root/opt/yunion/bin
-            chroot /yunion-host-root /opt/yunion/bin/host-image --config /etc/yunion/host.conf --common-config-file /etc/yunion/common/common.conf
+          # Runs the image's program in the Node's file system, with the pod's files and name resolution.
+          # The Node's resolv.conf may be a link into either resolver's folder, so the order of the mounts matters.
+          - |
+            node=/yunion-host-root
+            cover_file() { mount --bind -o ro "$1" "$node$1"; }
+            cover_resolver() { [ ! -d "$node$1" ] || mount --rbind "$1" "$node$1"; }
+            for copy in /etc/resolvconf/run/resolv.conf /run/systemd/resolve/resolv.conf /run/systemd/resolve/stub-resolv.conf; do
+              mkdir -p "$(dirname "$copy")"
+              cp /etc/resolv.conf "$copy"
+            done
+            cover_file /etc/hosts
+            cover_resolver /run/systemd/resolve
+            cover_file /etc/resolv.conf
+            cover_resolver /etc/resolvconf
+            for folder in /etc/yunion/common /etc/yunion/pki /opt/yunion/bin; do
+              mkdir -p "$node$folder"
+              mount --bind "$folder" "$node$folder"
+            done
+            chroot "$node" /opt/yunion/bin/host-image --config /etc/yunion/host.conf \
+              --common-config-file /etc/yunion/common/common.conf
 
   - name: host
     key: hostagent

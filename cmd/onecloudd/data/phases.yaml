@@ -136,7 +136,7 @@ addons:
     monitor:
       grafana:
         enableThanosQueryDataSource: true
-        publicAddress: {$when: "!block.grafana.host", $then: "${spec.loadBalancerEndpoint!}"}
+        publicAddress: {$when: "!block.grafana.host", $then: "${loadBalancerEndpoint!}"}
         db:
           host: ${mysqlHost}
           port: ${spec.mysql.port}

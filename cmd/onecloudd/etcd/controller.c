@@ -12,7 +12,7 @@
 #include "memory.h"
 #include "model/names.h"
 #include "model/spec.h"
-#include "observe.h"
+#include "plan.h"
 
 #define POLL (8 * SECOND)
 #define DEFRAGMENT_EVERY (3 * MINUTE)
@@ -119,6 +119,8 @@ static int observe(Pass *pass, Upkeep *upkeep, Error *err) {
     if (!upkeep->view.disabled)
         read_members(pass, upkeep);
     const cJSON *status = json_get(upkeep->group.cluster, "status.etcd");
+    upkeep->view.version_held = status_holds(upkeep->group.cluster, &kind_pod, upkeep->group.name,
+                                             json_string(upkeep->group.spec, "etcd.version"));
     upkeep->view.seed = json_string(status, "seed");
     upkeep->view.size =
         etcd_wanted_size((int)json_int(upkeep->group.spec, "etcd.size", 0), observe_nodes(pass->view).masters,

@@ -106,14 +106,15 @@ static EtcdStep repair(const EtcdView *view) {
 static EtcdStep renew(const EtcdView *view) {
     VEC_EACH(member, &view->members) {
         const EtcdPod *pod = etcd_find_pod(view, member->name);
-        if (!pod->outdated && !pod->distrustful)
+        bool outdated = pod->outdated && !view->version_held;
+        if (!outdated && !pod->distrustful)
             continue;
         if (strings_contain(&view->claims, pod->name))
             return on_pod(ETCD_DELETE_POD, pod->name, "Upgrading", "restarts on its claim");
         if (view->members.count > 1)
             return on_member(ETCD_REMOVE_MEMBER, member, "Upgrading", "is being replaced");
         /* A new image restarts the container, and keeps the pod's memory volume. */
-        return on_pod(pod->outdated ? ETCD_SET_IMAGE : ETCD_DELETE_POD, pod->name, "Upgrading", "restarts");
+        return on_pod(outdated ? ETCD_SET_IMAGE : ETCD_DELETE_POD, pod->name, "Upgrading", "restarts");
     }
     return (EtcdStep){0};
 }

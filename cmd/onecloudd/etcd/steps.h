@@ -22,6 +22,7 @@ typedef struct EtcdView {
     const char *seed;    /* recorded, and its pod may be missing yet */
     int size;            /* wanted */
     bool disabled, tls, keep_failed;
+    bool version_held; /* since the take-over, so no member is replaced for being outdated */
 } EtcdView;
 
 typedef enum EtcdAction {

@@ -34,7 +34,12 @@ char *password_new(void) {
 static int check_entry(const cJSON *entry, Error *err) {
     JSON_EACH(member, entry) {
         bool login = text_equal(member->string, "password") || text_equal(member->string, "username") ||
-                     text_equal(member->string, "database");
+                     text_equal(member->string, "database") || text_equal(member->string, "secondDatabase") ||
+                     text_equal(member->string, "encryptionKey");
+        bool database = text_equal(member->string, "db") || text_equal(member->string, "clickhouse_conf");
+        if (database && !cJSON_IsObject(member) && !cJSON_IsNull(member))
+            return error_set(err, -EINVAL, "line %u: %s must be a mapping of database, username and password",
+                             yaml_line(member), member->string);
         if (login && !cJSON_IsString(member) && !cJSON_IsNull(member))
             return error_set(err, -EINVAL, "line %u: put the %s in quotes", yaml_line(member), member->string);
         if (cJSON_IsObject(member) && check_entry(member, err) < 0)

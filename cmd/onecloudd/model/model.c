@@ -142,6 +142,12 @@ static cJSON *resolve_images(const Model *model, const Component *component) {
     return images;
 }
 
+/* Others keep the former port until the Service has the new one, which the API server may refuse. */
+static int port_in_use(const Model *model, const Component *component, const char *name, int wanted) {
+    const cJSON *known = json_member(json_member(model->input.service_ports, component->object), name);
+    return json_int(known, "live", wanted) == wanted ? wanted : (int)json_int(known, "applied", wanted);
+}
+
 /* Also notes the ports under which others reach the component, from inside and outside the cluster. */
 static cJSON *resolve_ports(const Model *model, const Component *component, int listens, cJSON *platform) {
     const cJSON *listed = json_get(component->row, "ports");
@@ -155,12 +161,13 @@ static cJSON *resolve_ports(const Model *model, const Component *component, int 
         int port = asked ?: usual, target = (int)json_int(entry, "target", json_int(entry, "port", listens));
         bool random = model->input.settings->random_node_ports && !asked &&
                       text_equal(row_service_type(component->row), "NodePort");
+        int used = port_in_use(model, component, name, port);
         cJSON *public =
-            random ? json_member(json_member(model->input.node_ports, component->object), name) : json_new_int(port);
+            random ? json_member(json_member(model->input.node_ports, component->object), name) : json_new_int(used);
         cJSON_AddItemToArray(ports, json_make("{'name': %s, 'protocol': 'TCP', 'port': %d, 'targetPort': %d,"
                                               " 'nodePort': %p}",
-                                              name, port, target, random ? NULL : public));
-        json_set(platform, arena_printf("ports.%s.%s", component->name, name), json_new_int(port));
+                                              name, port, target, random ? NULL : json_new_int(port)));
+        json_set(platform, arena_printf("ports.%s.%s", component->name, name), json_new_int(used));
         json_set(platform, arena_printf("publicPorts.%s.%s", component->name, name), json_copy(public));
     }
     return ports;

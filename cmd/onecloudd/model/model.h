@@ -41,7 +41,8 @@ typedef struct ModelInput {
     const cJSON *accounts; /* the cluster config */
     const char *instance;
     NodeFacts nodes;
-    const cJSON *node_ports; /* what the API server chose: Service, then port name */
+    const cJSON *node_ports;    /* what the API server chose: Service, then port name */
+    const cJSON *service_ports; /* by the same keys: the `live` port, and the one last `applied` */
 } ModelInput;
 
 typedef struct Model {

@@ -40,10 +40,15 @@ cJSON *spec_with_defaults(const cJSON *cluster) {
     return spec;
 }
 
-bool is_host(const char *text) {
+const char *lower_case(const char *text) {
     char *lower = arena_strdup(text_or(text, ""));
     for (char *c = lower; *c; c++)
         *c = (char)tolower((unsigned char)*c);
+    return lower;
+}
+
+bool is_host(const char *text) {
+    const char *lower = lower_case(text);
     return certificate_name_is_address(lower) || name_check_subdomain(lower, NULL) == 0;
 }
 
@@ -63,20 +68,26 @@ static int check_server(const cJSON *spec, const char *name, Error *err) {
 }
 
 /* These go into config files that have no quoting. */
-static int check_word(const char *field, const char *text, Error *err) {
-    for (const char *c = text_or(text, ""); *c; c++)
-        if ((unsigned char)*c <= ' ' || strchr("{}#\"\\", *c))
-            return error_set(err, -EINVAL, "spec.%s must be one word, with none of {}#\"\\", field);
-    return 0;
+static int check_word(const char *field, const cJSON *value, Error *err) {
+    bool word = cJSON_IsString(value) && *value->valuestring;
+    for (const char *c = word ? value->valuestring : ""; *c; c++)
+        word &= (unsigned char)*c > ' ' && !strchr("{}#\"\\", *c);
+    return word ? 0 : error_set(err, -EINVAL, "spec.%s must be one word, with none of {}#\"\\", field);
 }
 
 static int check_words(const cJSON *spec, Error *err) {
-    int r = check_word("region", json_string(spec, "region"), err);
-    r = r ?: check_word("regionServer.dnsDomain", json_string(spec, "regionServer.dnsDomain"), err);
-    JSON_EACH(proxy, json_get(spec, "regionDNS.proxies")) {
-        r = r ?: check_word("regionDNS.proxies[].from", json_string(proxy, "from"), err);
+    int r = check_word("region", json_get(spec, "region"), err);
+    r = r ?: check_word("regionServer.dnsDomain", json_get(spec, "regionServer.dnsDomain"), err);
+    const cJSON *proxies = json_get(spec, "regionDNS.proxies");
+    bool shaped = cJSON_IsArray(proxies);
+    JSON_EACH(proxy, proxies)
+        shaped &= cJSON_IsArray(json_get(proxy, "to"));
+    if (r == 0 && !shaped)
+        return error_set(err, -EINVAL, "spec.regionDNS.proxies must be a list like [{from: ., to: [192.0.2.53]}]");
+    JSON_EACH(proxy, proxies) {
+        r = r ?: check_word("regionDNS.proxies[].from", json_get(proxy, "from"), err);
         JSON_EACH(target, json_get(proxy, "to"))
-            r = r ?: check_word("regionDNS.proxies[].to", json_string(target, ""), err);
+            r = r ?: check_word("regionDNS.proxies[].to", target, err);
     }
     return r;
 }

@@ -16,6 +16,8 @@ int spec_check(const char *cluster_name, const cJSON *spec, Error *err);
 int spec_check_product(const cJSON *spec, Error *err);
 int spec_check_endpoint(const cJSON *spec, Error *err);
 
+/* NULL gives "". */
+const char *lower_case(const char *text);
 /* Whether `text` is a host name or an IP address. */
 bool is_host(const char *text);
 /* The host as a URL writes it: an IPv6 address gets brackets. */

@@ -97,7 +97,7 @@ static CertificateSpec recipe(const CertificateView *view, int secret) {
         add_name(&spec, "service");
         add_name(&spec, arena_printf("service.%s", model->namespace));
         add_name(&spec, arena_printf("service.%s.svc", model->namespace));
-        add_name(&spec, json_string(model->input.spec, "loadBalancerEndpoint"));
+        add_name(&spec, lower_case(json_string(model->input.spec, "loadBalancerEndpoint")));
         JSON_EACH(name, json_get(model->input.spec, "certSANs"))
             add_name(&spec, json_string(name, ""));
     } else if (secret == SECRET_ETCD_SERVER) {
@@ -114,7 +114,7 @@ static CertificateSpec recipe(const CertificateView *view, int secret) {
 static const char *list_names(const Strings *names, const Strings *addresses) {
     Strings all = {0};
     VEC_EACH(name, names)
-        strings_add_once(&all, *name);
+        strings_add_once(&all, lower_case(*name));
     VEC_EACH(address, addresses)
         strings_add_once(&all, canonical_address(*address));
     strings_sort(&all);
@@ -240,9 +240,12 @@ static int issue_leaf(const CertificateView *view, int index, const CertificateP
     int r = certificate_sign(&spec, ca, &leaf, err);
     if (r < 0)
         return r;
-    store_pair(secret, layouts[index].stem, &leaf);
-    if (index == SECRET_SERVICE)
+    /* The Ingress serves tls.crt. If that is no copy of the leaf, it is the user's, and may be their only one. */
+    const char *served = secret_value(secret, "tls.crt");
+    if (index == SECRET_SERVICE && (text_empty(served) || text_equal(served, secret_value(secret, "service.crt")) ||
+                                    certificate_signed_by(served, ca->certificate)))
         store_pair(secret, "tls", &leaf);
+    store_pair(secret, layouts[index].stem, &leaf);
     return 0;
 }
 

@@ -21,7 +21,8 @@ static int check_carried(const Component *component, const char *path, const cha
 static int check_logins(const Component *component, bool unquoted, Error *err) {
     static const char *const parts[] = {"username", "password", "database"};
     bool clickhouse = scope_holds(&component->scope, "row.clickhouse spec.clickhouse.host");
-    int r = 0;
+    int r = check_carried(component, "secondDatabase", NOT_IN_URL, err)
+                ?: check_carried(component, "encryptionKey", "{}\\", err);
     ARRAY_EACH(part, parts) {
         r = r ?: check_carried(component, arena_printf("db.%s", *part), NOT_IN_URL, err);
         if (r == 0 && clickhouse)

@@ -1,6 +1,7 @@
 /* Joins the catalogue's common pod with an entry's own parts and its block of the spec. */
 #include "objects/render.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "model/data.h"
 #include "model/names.h"
@@ -84,6 +85,16 @@ static cJSON *affinity_of(const Model *model, const Component *component, const 
     return affinity->child ? affinity : NULL;
 }
 
+/* A script that does what ours does stays, since replacing it would restart the pods for nothing. */
+static void keep_equivalent_script(const Component *component, const cJSON *live, cJSON *container) {
+    const char *known = json_string(component->row, "equivalentScript");
+    const cJSON *applied = known ? last_applied(live) ?: json_get(live, "spec") : NULL;
+    const cJSON *command = json_get(json_first(json_get(applied, "template.spec.containers")), "command");
+    JSON_EACH(word, command)
+        if (cJSON_IsString(word) && text_equal(sha256_hex(word->valuestring, strlen(word->valuestring)), known))
+            json_set(container, "command", json_copy(command));
+}
+
 static cJSON *pod_spec(const Model *model, const Component *component, const Scope *scope, const cJSON *live) {
     const cJSON *own = scope_get(scope, "own");
     cJSON *pod = template_value(data_get(DATA_CATALOGUE, "pod"), scope);
@@ -92,6 +103,7 @@ static cJSON *pod_spec(const Model *model, const Component *component, const Sco
     overlaid(pod, json_get(own, "pod"));
 
     cJSON *main = overlaid(template_value(data_get(DATA_CATALOGUE, "container"), scope), json_get(own, "container"));
+    keep_equivalent_script(component, live, main);
     cJSON *containers = json_make("[%p]", main);
     JSON_EACH(sidecar, json_get(own, "sidecars"))
         cJSON_AddItemToArray(containers, json_copy(sidecar));

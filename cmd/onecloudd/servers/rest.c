@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "model/accounts.h"
 
 enum { REPLY_LIMIT = 4 << 20 };
 
@@ -14,8 +15,10 @@ static int status_error(const HttpRequest *request, const HttpReply *reply, Erro
     const cJSON *body = json_from((JsonText){reply->body, reply->size});
     const char *words = json_string(body, "error.message") ?: json_string(body, "details") ?: "";
     /* The server may quote what it was sent. */
-    if (request->body && strstr(request->body, "private_key"))
-        words = "";
+    const char *sent = text_or(request->body, "{}");
+    Strings secrets = {0};
+    secrets_collect(json_from((JsonText){sent, strlen(sent)}), &secrets);
+    words = strstr(sent, "private_key") ? "" : redact(words, &secrets);
     int code = reply->status == 401 ? -EACCES : reply->status == 404 ? -ENOENT : reply->status == 409 ? -EEXIST : -EIO;
     return error_set(err, code, "%s %s answered %d%s%s", request->method, request->url, reply->status,
                      *words ? ": " : "", text_cut(words, 300));

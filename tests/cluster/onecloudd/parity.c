@@ -17,6 +17,7 @@ static const struct {
     {"ConfigMap.default-itsm.file.*encryption.key=*", "the original's cluster config has another key after each pass"},
     {"Pod.seed.*: \"--initial-cluster-token=*", "the seed's name is as unique, and is the same after a crash"},
     {"Pod.seed.spec.initContainers.0.command.2: *nslookup*", "our own script waits for the same name"},
+    {"DaemonSet.default-host-image.*.command.2: *chroot*", "our own script makes the same mounts"},
     {"Service.default-etcd*.annotations.onecloud.etcd.io/port?: * -> -", "the last-applied annotation has the ports"},
     {"Service.default-etcd*/tolerate-unready-endpoints: * -> -", "publishNotReadyAddresses has replaced it"},
     {"Service.*.internalTrafficPolicy: - -> \"Cluster\"", "a default that the recording's API server did not have"},

@@ -41,6 +41,16 @@ Test(troubles, each_cause_is_named_the_rest_goes_on_and_nothing_is_deleted) {
     cr_assert_not_null(api_event(CLUSTER, "MySQLLoginRefused"));
 }
 
+Test(troubles, what_the_api_server_refuses_or_drops_is_reported_and_spreads_nowhere) {
+    scene_install("{productVersion: CMP}");
+    const cJSON *before = pod_templates();
+    assert_refused("{keystone: {adminService: {nodePort: 357}}}", "False/WriteFailed", "default-keystone");
+    cr_assert_str_eq(config_value("glance", "auth_url"), "https://default-keystone:30357/v3");
+    assert_refused("{keystone: {adminService: null}, logger: {tolerations: [{key: a, efect: NoSchedule}]}}",
+                   "False/WriteFailed", "Deployment default-logger: the API server drops the change");
+    cr_assert_str_eq(changed_names(before, pod_templates()), "logger");
+}
+
 Test(troubles, services_stop_without_keystone_and_come_back) {
     Scene scene = scene_install("{productVersion: Edge}");
     const cJSON *before = pod_templates();

@@ -131,6 +131,29 @@ Test(catalogue, the_ingress_is_left_alone_on_request) {
     cr_assert_str_eq(world_settle(world), "ConfigMap/c-web Deployment/c-web");
 }
 
+Test(catalogue, stopping_the_services_spares_what_would_not_come_back) {
+    World *world = world_new("{}");
+    world_settle(world);
+    cJSON *former = json_copy(world_get(world, "Deployment", "victoria-metrics"));
+    json_set_string(former, "metadata.name", "c-influxdb");
+    json_set_member(world->objects, "Deployment/c-influxdb", former);
+    world->settings.stop_services = true;
+    world_settle(world);
+    expect_workloads(world, "influxdb host ovn-north", true);
+    expect_workloads(world, "victoria-metrics keystone", false);
+}
+
+Test(catalogue, files_name_a_new_port_only_once_the_service_has_it) {
+    World *world = world_new("{}");
+    world_settle(world);
+    json_set(json_first(json_get(world_get(world, "Service", "webconsole"), "spec.ports")), "port", json_new_int(1));
+    cr_assert_str_eq(world_settle(world), "Service/c-webconsole", "a hand edit is only undone");
+    world_edit(world, "{spec: {keystone: {adminService: {nodePort: 31357}}}}");
+    cr_assert_str_eq(world_step(world), "Service/c-keystone");
+    world_settle(world);
+    cr_assert(strstr(json_string(world_get(world, "ConfigMap", "glance"), "data.config"), "c-keystone:31357"));
+}
+
 static const cJSON *logger_objects(const Settings *settings) {
     const Model *model = model_of("{services: [{name: logger, type: LoadBalancer}]}", settings, NULL);
     const Component *logger = model_find(model, "logger");
@@ -171,6 +194,10 @@ Test(catalogue, a_bad_spec_names_its_field) {
         {"{customZones: [East_1]}", "spec.customZones"},
         {"{region: 'a }'}", "spec.region"},
         {"{regionDNS: {proxies: [{to: [\"a\\nb\"]}]}}", "spec.regionDNS.proxies[].to"},
+        {"{regionDNS: {proxies: [{to: \"a\\nb\"}]}}", "spec.regionDNS.proxies must be a list"},
+        {"{regionDNS: {proxies: [192.0.2.53]}}", "spec.regionDNS.proxies must be a list"},
+        {"{regionDNS: {proxies: [{from: ['a }']}]}}", "spec.regionDNS.proxies[].from"},
+        {"{regionServer: {dnsDomain: ['a }']}}", "spec.regionServer.dnsDomain"},
     };
     ARRAY_EACH(row, rows) {
         World *world = world_new((*row)[0]);

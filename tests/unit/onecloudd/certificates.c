@@ -80,3 +80,30 @@ Test(certificates, one_that_we_cannot_sign_is_reported_and_kept) {
     cr_assert_str_empty(world_settle(world));
     cr_assert(json_find(json_get(world->cluster, "status.conditions"), "reason", "InvalidCertificate"));
 }
+
+Test(certificates, another_owners_secret_is_reported_and_kept) {
+    World *world = world_new("{}");
+    world_settle(world);
+    json_merge(world_get(world, "Secret", "certs"),
+               yaml("{metadata: {ownerReferences: [{uid: theirs, controller: true}]}}"));
+    world->now += 799 * DAY;
+    cr_assert_str_empty(world_settle(world));
+    cr_assert(json_find(json_get(world->cluster, "status.conditions"), "reason", "ObjectConflict"));
+}
+
+Test(certificates, a_users_certificate_for_the_ingress_survives_a_renewal) {
+    World *world = world_new("{}");
+    world_settle(world);
+    CertificatePair theirs;
+    CertificateSpec spec = {"theirs", .not_before = world->now, .not_after = world->now + DAY,
+                            .algorithm = KEY_ECDSA_P256};
+    cr_assert_eq(certificate_make_ca(&spec, &theirs, NULL), 0);
+    secret_set_value(world_get(world, "Secret", "certs"), "tls.crt", theirs.certificate);
+    secret_set_value(world_get(world, "Secret", "certs"), "tls.key", theirs.key);
+    world_edit(world, "{spec: {loadBalancerEndpoint: Cloud.Example.Test}}");
+    world_settle(world);
+    CertificateInfo info;
+    cr_assert_eq(certificate_inspect(value(world, "certs", "service.crt"), &info, NULL), 0);
+    cr_expect(strings_contain(&info.dns_names, "cloud.example.test"));
+    cr_expect_str_eq(value(world, "certs", "tls.key"), theirs.key);
+}

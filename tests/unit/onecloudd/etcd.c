@@ -82,6 +82,12 @@ Test(etcd, a_failed_pod_is_kept_on_request) {
     cr_assert_eq(etcd_next_step(&view).action, ETCD_WAIT);
 }
 
+Test(etcd, a_held_version_replaces_no_member) {
+    EtcdView view = view_of("Amro Bmro Cmro", 3);
+    view.version_held = true;
+    cr_assert_eq(etcd_next_step(&view).action, ETCD_WAIT);
+}
+
 Test(etcd, it_grows_with_the_control_plane_but_does_not_shrink_with_it) {
     cr_expect_eq(etcd_wanted_size(5, 2, 0), 1);
     cr_expect_eq(etcd_wanted_size(0, 3, 1), 3);

@@ -83,12 +83,25 @@ Test(files, logins_are_read_back_from_every_format) {
 }
 
 Test(files, a_damaged_cluster_config_is_refused_without_quoting_it) {
-    static const char *const texts[] = {"[secret]", "region: secret", "region: {password: 123456}",
-                                        "region: {password: 'secret"};
+    static const char *const texts[] = {"[secret]",
+                                        "region: secret",
+                                        "region: {password: 123456}",
+                                        "region: {password: 'secret",
+                                        "region: {db: secret}",
+                                        "region: {clickhouse_conf: [secret]}"};
     ARRAY_EACH(text, texts) {
         cJSON *accounts;
         Error err;
         cr_expect_eq(accounts_parse(*text, &accounts, &err), -EINVAL, "%s", *text);
         cr_expect(!strstr(err.text, "secret") && !strstr(err.text, "123456"), "%s", err.text);
+    }
+}
+
+Test(files, a_value_cannot_add_a_line_to_a_file_without_quoting) {
+    static const char *const keys[] = {"password", "secondDatabase", "encryptionKey"};
+    ARRAY_EACH(key, keys) {
+        const Component *itsm = model_find(model_of("{}", NULL, NULL), "itsm");
+        json_set_string((cJSON *)itsm->account, *key, "a\ndebug=true");
+        cr_expect_eq(config_file_render(itsm, &(ConfigFile){0}, NULL), -EINVAL, "%s", *key);
     }
 }

@@ -3,6 +3,8 @@
 
 #include "phases/policy_rules.h"
 #include "servers/dial.h"
+#include "servers/rest.h"
+#include "support/mock.h"
 
 PLAIN_SUITE(servers);
 
@@ -31,6 +33,23 @@ Test(servers, the_first_matching_redirect_applies_as_in_curl) {
     static const char *const malformed[] = {"", "a:1:b", "a:x:b:1", "a:1:b:70000", "a:1:b:1:2", "[::1:1:b:1"};
     ARRAY_EACH(text, malformed)
         cr_expect_eq(redirect_parse(*text, &(Redirect){0}, NULL), -EINVAL, "%s", *text);
+}
+
+static MockReply quote_request(const Exchange *request, UNUSED void *context) {
+    return (MockReply){400, json_print(json_make("{'details': %s}", request->body))};
+}
+
+Test(servers, an_error_keeps_a_servers_words_but_no_secret_that_it_quotes) {
+    Loop *loop;
+    Error err;
+    cr_assert_eq(loop_new("io", &loop, NULL), 0);
+    Session session = {"token", json_print(json_make("{'image': %s}", mock_url(mock_start(quote_request, NULL))))};
+    Site site = {model_of("{}", NULL, NULL), .http = http_new(loop), .session = &session};
+    const cJSON *body = yaml("{config: {storage_driver: s3, s3_secret_key: hush, user: {password: hush2}}}");
+    cr_expect_eq(rest_call(&site, "image", "POST", "/config", body, NULL, &err), -EIO);
+    cr_expect(strstr(err.text, "storage_driver") && !strstr(err.text, "hush"), "%s", err.text);
+    http_free(site.http);
+    loop_free(loop);
 }
 
 typedef struct Gathered {

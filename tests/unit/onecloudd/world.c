@@ -47,6 +47,7 @@ static Observed observe_world(const World *world) {
                          .cluster_config = world_get(world, "ConfigMap", "cluster-config"),
                          .generated = world_get(world, "Secret", "generated"),
                          .etcd_trust = world->etcd_trust,
+                         .etcd_versions = world->etcd_versions,
                          .has_account = true,
                          .nodes = world->nodes,
                          .now = world->now};
@@ -94,9 +95,13 @@ static void issue_certificates(World *world, const Plan *plan, Strings *written)
     }
 }
 
-const char *world_step(World *world) {
+const Plan *world_plan(const World *world) {
     Observed observed = observe_world(world);
-    const Plan *plan = plan_platform(&observed);
+    return plan_platform(arena_copy(&observed, sizeof observed));
+}
+
+const char *world_step(World *world) {
+    const Plan *plan = world_plan(world);
     status_update(json_get(world->cluster, "status"), plan, &plan->problems);
     if (!plan->model || plan->taking_over)
         return plan->model ? world_step(world) : "";

@@ -12,7 +12,7 @@ typedef struct World {
     cJSON *cluster;
     cJSON *objects; /* by Kind/name */
     NodeFacts nodes;
-    Strings etcd_trust;
+    Strings etcd_trust, etcd_versions;
     int64_t now;
 } World;
 
@@ -20,6 +20,7 @@ typedef struct World {
 World *world_new(const char *spec);
 /* Merges YAML into the cluster. */
 void world_edit(World *world, const char *patch);
+const Plan *world_plan(const World *world);
 /* Plans once, and applies that. Returns the objects that were written, as Kind/name with spaces between. */
 const char *world_step(World *world);
 /* Steps until nothing is written, and returns all that were, sorted. */
