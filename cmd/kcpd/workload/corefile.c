@@ -112,6 +112,8 @@ int corefile_parse(const char *text, Corefile *out, Error *err) {
         const char *end = split_line(at, &line);
         if (!end)
             return error_set(err, -EINVAL, "Corefile line %u: a quote is not closed", number);
+        if (strchr(line.source, '\r'))
+            return error_set(err, -EINVAL, "Corefile line %u: a carriage return is not at its end; remove it", number);
         if (take_line(&parser, &line, err) < 0)
             return error_wrap(err, -EINVAL, "Corefile line %u", number);
         at = *end ? end + 1 : end;
