@@ -100,10 +100,11 @@ static void on_link_closed(void *context, int result, const Error *err) {
 }
 
 static void ask_heartbeat(Child *child) {
-    uint64_t tick = MIN(SECOND, child->crew->settings->hang_timeout / 4);
+    uint64_t tick = MIN(child->ready ? 2 * SECOND : SECOND, child->crew->settings->hang_timeout / 4) ?: 1;
+    uint64_t now = clock_now(), wait = tick - now % tick; /* so that one wake-up serves all children */
     link_send(child->link, &(Message){MESSAGE_ASK_HEARTBEAT});
-    child->silence += tick;
-    loop_timer_set(child->timer, clock_now() + tick);
+    child->silence += wait;
+    loop_timer_set(child->timer, now + wait);
 }
 
 static void check_health(Child *child) {
