@@ -139,7 +139,14 @@ Test(upkeep, data_survives_growth_a_lost_member_an_upgrade_and_defragmentation) 
     await_healthy(":3.4.6");
     cr_assert_eq(members.count, 4);
 
+    /* A version that differs at a take-over waits for approval. */
+    cr_assert_eq(process_stop(daemon), 0);
     api_patch(CLUSTER, "{spec: {etcd: {version: 3.4.7}}}");
+    api_patch_status(CLUSTER, "{takeOver: null}");
+    daemon = daemon_start("onecloudd", .args = args);
+    EVENTUALLY(api_is(CLUSTER, "status.etcd.targetVersion", "3.4.7"), "etcd was not looked at");
+    cr_assert_str_eq(api_condition(CLUSTER, "EtcdReady"), "True/Healthy");
+    api_patch(CLUSTER, "{metadata: {annotations: {watchbill.dev/approve-changes: Pod/default-etcd}}}");
     await_healthy("images.example.test/etcd:3.4.7");
     cr_assert_eq(members.count, 7);
     cr_assert(api_matches(CLUSTER, "{status: {etcd: {phase: Running, size: 3, currentVersion: 3.4.7}}}"));
