@@ -176,7 +176,7 @@ static int generate_pair(const World *world, SecretRole role, cJSON **data, Erro
 }
 
 int secret_generate(const World *world, SecretRole role, cJSON **secret, Error *err) {
-    cJSON *data;
+    cJSON *data = NULL;
     int r = role == SECRET_KUBECONFIG ? generate_kubeconfig(world, &data, err) : generate_pair(world, role, &data, err);
     if (r < 0)
         return r;
