@@ -80,8 +80,10 @@ static void take_step(Run *run, const Step *step, bool last) {
     trace("STEP %s", step->name);
     if (run->strike)
         strike_before_step(run->strike, step);
-    if (step->act)
+    if (step->act) {
         step->act();
+        journal_catch_up(run->journal); /* or the step could look done by the state before it */
+    }
     not_yet(run, "the daemon does not lead, or never rests");
     uint64_t quiet = FIRST_LOOK, changed_at = clock_now(), began = changed_at;
     for (size_t changes = 0;;) {

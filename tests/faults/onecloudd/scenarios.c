@@ -100,7 +100,8 @@ static void scrub(cJSON *object) {
         json_set(object, "data", decoded_data(object));
     else if (text_equal(kind, "Secret"))
         blank_members(json_get(object, "data"));
-    /* These are digests of texts that hold passwords. */
+    /* These are digests of texts that hold ids or passwords. */
+    blank_members(json_get(object, "status.maintained.roles"));
     if (!text_equal(kind, "OnecloudCluster"))
         blank_members(json_get(object, "metadata.annotations"));
     blank_members(json_get(object, "spec.template.metadata.annotations"));
