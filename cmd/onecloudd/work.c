@@ -66,6 +66,9 @@ static bool must_wait(const Work *work, const Edit *edit) {
         return edit->kind == &kind_service && !progress_of(work, component)->withdrawn;
     if (edit->verb == KUBE_CREATE && restart_awaits_note(work, component))
         return true;
+    if (is_workload(edit->kind) && edit->verb == KUBE_CREATE && component->file_owner &&
+        progress_of(work, component->file_owner)->config_missing)
+        return true;
     if (edit->kind == &kind_config_map || (is_workload(edit->kind) && edit->verb == KUBE_CREATE))
         return component->login_owner && !progress_of(work, component->login_owner)->logins_ready;
     return is_workload(edit->kind) && component->file_owner && progress_of(work, component->file_owner)->config_written;
@@ -74,11 +77,15 @@ static bool must_wait(const Work *work, const Edit *edit) {
 static int run_edit(UNUSED Pass *pass, void *params, UNUSED Error *err) {
     const Task *task = params;
     ARENA_SCOPE(scratch);
-    if (must_wait(task->work, task->edit) || write_edit(task->work, task->edit) < 0)
+    if (must_wait(task->work, task->edit))
         return ACTION_SKIP;
-    if (task->edit->kind == &kind_config_map)
-        progress_of(task->work, task->edit->component)->config_written = true;
-    return 0;
+    bool written = write_edit(task->work, task->edit) == 0;
+    if (task->edit->kind == &kind_config_map) {
+        Progress *progress = progress_of(task->work, task->edit->component);
+        progress->config_written |= written;
+        progress->config_missing |= !written && task->edit->verb == KUBE_CREATE;
+    }
+    return written ? 0 : ACTION_SKIP;
 }
 
 static int write_certificate(Work *work, CertificateView *view, int index) {

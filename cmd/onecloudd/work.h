@@ -8,6 +8,7 @@
 typedef struct Progress {
     bool logins_ready;   /* its database and Keystone user work */
     bool config_written; /* in this pass, so its pods' turn comes in the next */
+    bool config_missing; /* it could not be created, and pods that came first would restart for it */
     bool withdrawn;      /* its endpoints are disabled */
 } Progress;
 
