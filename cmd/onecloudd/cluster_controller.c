@@ -46,8 +46,10 @@ static void announce(Work *work, const cJSON *before, const char *type, Truth no
 
 static void schedule_next_pass(Work *work, bool troubled, bool learned) {
     unsigned earlier = work->memory->troubled_passes;
-    work->memory->troubled_passes = troubled && !work->wrote ? earlier + 1 : 0;
-    if (work->wrote || learned)
+    work->memory->troubled_passes = work->raced || (troubled && !work->wrote) ? earlier + 1 : 0;
+    if (work->raced) /* until the cache catches up, the next pass would meet the same conflict */
+        pass_requeue(work->pass, backoff_delay(20 * MSEC, 2 * SECOND, earlier));
+    else if (work->wrote || learned)
         pass_requeue(work->pass, 0);
     else if (troubled)
         pass_requeue(work->pass, backoff_delay(500 * MSEC, RESYNC / 2, earlier));

@@ -40,6 +40,7 @@ static int write_edit(Work *work, const Edit *edit) {
                       edit->kind->name, edit->name);
     const char *subject = arena_printf("%s in OnecloudCluster %s", describe(edit), pass->name);
     work->wrote |= r == 0 || r == KUBE_CONFLICT;
+    work->raced |= r == KUBE_CONFLICT;
     if (r == 0)
         pass_event(pass, work->cluster, EVENT_NORMAL, arena_printf("Successful%s", verb_of(edit)), "%s successful",
                    subject);

@@ -24,6 +24,7 @@ typedef struct Work {
     Progress *progress; /* for each component */
     Reach mysql, keystone;
     bool wrote; /* to Kubernetes, so the plan is out of date */
+    bool raced; /* a write met a newer object than the cache has */
 } Work;
 
 /* What an action is about. */

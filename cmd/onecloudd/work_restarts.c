@@ -42,6 +42,7 @@ static int restart(Work *work, const Component *reader, const char *cause, Error
                                      .metadata_only = true},
                       NULL, err);
     work->wrote |= r == 0 || r == KUBE_CONFLICT;
+    work->raced |= r == KUBE_CONFLICT;
     return r;
 }
 
