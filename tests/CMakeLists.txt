@@ -89,7 +89,7 @@ add_library(fault_harness STATIC ${sources})
 target_link_libraries(fault_harness PUBLIC test_support)
 target_link_options(fault_harness INTERFACE LINKER:--wrap=criterion_send_assert) # faults/harness/run.c
 
-foreach(kind unit cluster node services kubeadm faults)
+foreach(kind unit cluster node services kubeadm faults soak)
     file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true ${kind}/*)
     list(FILTER folders EXCLUDE REGEX /faults/harness$)
     foreach(folder IN LISTS folders)

@@ -75,7 +75,7 @@ static void start_member(Host *host, bool first) {
                             .client_auth = true,
                             .algorithm = KEY_ECDSA_P256,
                             .not_before = clock_wall() - 60,
-                            .not_after = clock_wall() + 3600};
+                            .not_after = clock_wall() + 365L * 24 * 3600};
     VEC_PUSH(&spec.ip_addresses, host->address);
     cr_assert_geq(certificate_sign(&spec, &ca, &pair, NULL), 0);
     const char *peer = arena_printf(PEER_URL, host->address),
