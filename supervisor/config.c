@@ -31,7 +31,9 @@ static const char *origin(Place place) {
 #define refuse(place, err, ...) error_set(err, -EINVAL, "%s: %s", origin(place), arena_printf(__VA_ARGS__))
 
 static Place member_of(Place place, const cJSON *member) {
-    place.key = place.key ? arena_printf("%s.%s", place.key, member->string) : member->string;
+    size_t shown = strcspn(member->string, "=:"); /* what follows is a misplaced value, and may be a credential */
+    const char *name = arena_printf("%.*s", (int)shown + 1, member->string);
+    place.key = place.key ? arena_printf("%s.%s", place.key, name) : name;
     place.node = member;
     return place;
 }

@@ -5,5 +5,3 @@
 
 /* A Secret's `data` for a map of texts. A value that is no text is kept, for the server to refuse. */
 cJSON *secret_data_encode(const cJSON *texts);
-/* Cuts `err` where it starts to quote a value of `data`, as an admission policy may. */
-void secret_redact(const cJSON *data, Error *err);

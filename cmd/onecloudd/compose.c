@@ -73,8 +73,13 @@ static int write_unless_there(const char *path, const char *text, Error *err) {
 }
 
 static int find_password(Options *options, Error *err) {
-    if (options->password)
-        log_warn("--mysql-password shows in the list of processes; use --mysql-password-file or MYSQL_PASSWORD");
+    if (options->password) {
+        char *argument = (char *)options->password; /* in argv */
+        options->password = arena_strdup(argument);
+        memset(argument, 'x', strlen(argument));
+        log_warn("--mysql-password shows in the list of processes for a moment; use --mysql-password-file or "
+                 "MYSQL_PASSWORD");
+    }
     char *text = NULL;
     int r = options->password_file ? file_read(options->password_file, FILE_LIMIT, &text, NULL, err) : 0;
     if (r == 0 && text) {

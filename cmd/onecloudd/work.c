@@ -30,6 +30,7 @@ static int write_edit(Work *work, const Edit *edit) {
                                      .body = edit->body ? json_from((JsonText){edit->body, strlen(edit->body)}) : NULL,
                                      .uid = edit->uid,
                                      .version = edit->version,
+                                     .secrets = &work->plan->secrets,
                                      .metadata_only = edit->verb != KUBE_DELETE},
                       &reply, &err);
     /* To count this as progress would repeat it at once, for ever. */

@@ -2,6 +2,7 @@
 #include "namespace_act.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "containership/names.h"
 #include "records.h"
@@ -116,14 +117,10 @@ static bool is_refusal(const Pass *pass, const Write *write, int result) {
     return result == KUBE_FORBIDDEN || result == KUBE_INVALID;
 }
 
-/* An admission policy or webhook may quote the Secret that it refuses. */
+/* An admission policy or webhook may quote the Secret that it refuses, also when the write held no data. */
 static void redact(const Step *step, Error *err) {
-    if (!step->registry)
-        return;
-    enum { TELLTALE_SIZE = 16 };
-    char *quote = strstr(err->text, text_cut(step->registry->secret.data, TELLTALE_SIZE));
-    if (quote)
-        error_write(err, -EINVAL, "%.*s[redacted]", (int)(quote - err->text), err->text);
+    if (step->registry)
+        error_write(err, -EINVAL, "%s", redact_quote(err->text, step->registry->secret.data));
 }
 
 static int finish_write(Pass *pass, void *params, int result, UNUSED const KubeReply *reply, Error *err) {

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/metrics.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "kube/credentials.h"
 #include "kube/limit.h"
@@ -44,6 +45,8 @@ struct KubeCall {
     HttpRequest request;
     const char *description;
     const char *refusal; /* why it must not be sent */
+    Strings secrets;     /* what the server must not be quoted on */
+    bool writes_secret;
     bool urgent, deletes, no_retry;
     bool repeatable; /* harmless if it happens twice */
     bool in_line, unknown, reauthenticated;
@@ -76,6 +79,9 @@ static KubeCall *call_new(Kube *kube, const KubeRequest *request, const KubeHand
                                                     : request->verb != KUBE_JSON_PATCH || request->version;
     ARENA_USE(&call->arena);
     call->description = kube_request_describe(request);
+    call->writes_secret = request->kind && text_equal(request->kind->name, kind_secret.name);
+    for (size_t i = 0; request->secrets && i < request->secrets->count; i++)
+        VEC_PUSH(&call->secrets, arena_strdup(request->secrets->items[i]));
     Error err;
     if (kube_request_check(request, &err) < 0) {
         call->refusal = arena_strdup(err.text);
@@ -163,6 +169,17 @@ static uint64_t retry_pause(KubeCall *call, int result, const HttpReply *reply) 
     return NEVER;
 }
 
+/* The server's words, up to where they quote the caller's credentials or those in the request. */
+static const char *without_secrets(const KubeCall *call, const char *words) {
+    words = redact_quote(redact_quotes(words, &call->secrets), call->kube->config.password);
+    const char *body = call->writes_secret ? call->request.body : NULL;
+    JSON_EACH(value, body ? json_from(scan_member((JsonText){body, strlen(body)}, "data")) : NULL) {
+        const char *encoded = cJSON_IsString(value) ? value->valuestring : json_print(value);
+        words = redact_quote(redact_quote(words, encoded), base64_decode(encoded, NULL));
+    }
+    return words;
+}
+
 static void account(const KubeCall *call, const char *code, const HttpReply *reply) {
     const Kube *kube = call->kube;
     double seconds = (double)(clock_now() - call->sent_at) / SECOND;
@@ -172,7 +189,8 @@ static void account(const KubeCall *call, const char *code, const HttpReply *rep
     log_trace("%s: %s in %.1f ms", call->description, code, seconds * 1000);
     const char *warning = http_header(reply, "Warning");
     if (warning)
-        log_warn("%s: the server warns: %s", call->description, text_or(text_after(warning, "299 - "), warning));
+        log_warn("%s: the server warns: %s", call->description,
+                 without_secrets(call, text_or(text_after(warning, "299 - "), warning)));
 }
 
 static void on_reply(void *context, int result, const HttpReply *reply, const Error *transfer_error) {
@@ -188,6 +206,8 @@ static void on_reply(void *context, int result, const HttpReply *reply, const Er
         error_write(&err, result, "%s", transfer_error->text);
     else if (reply->status / 100 != 2)
         result = kube_status_error(reply->status, answer.body, &err);
+    if (result < 0)
+        error_write(&err, result, "%s", without_secrets(call, err.text));
     if (!call->request.read_only && reply->sent && result < 0 && reply->status / 100 != 4)
         call->unknown = true;
     if (result == KUBE_UNAUTHORIZED || result == -EPROTO)
@@ -216,6 +236,11 @@ static int send_call(KubeCall *call, const Identity *identity, Error *err) {
         http_disconnect(kube->http); /* an open connection would keep the old certificate */
     kube->tls_revision = identity->tls_revision;
     kube->has_connected = true;
+
+    if (identity->authorization) {
+        ARENA_USE(&call->arena);
+        VEC_PUSH(&call->secrets, arena_strdup(identity->authorization + strcspn(identity->authorization, " ") + 1));
+    }
 
     ARENA_SCOPE(scratch);
     HttpRequest request = call->request;

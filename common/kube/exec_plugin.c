@@ -2,6 +2,7 @@
 #include "kube/exec_plugin.h"
 
 #include "base/clock.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "kube/subprocess.h"
 #include <ctype.h>
@@ -121,6 +122,18 @@ static int read_answer(const ExecPlugin *exec, const char *output, ExecCredentia
     return out->token ? credential_check_line("status.token", out->token, err) : 0;
 }
 
+/* A plugin may print the credentials that the kubeconfig hands it. Only a variable's name tells which those are. */
+static const char *without_secrets(const ExecPlugin *exec, const char *words) {
+    static const char *const signs[] = {"secret", "token", "pass", "key"};
+    VEC_EACH(variable, &exec->environment) {
+        size_t name_size = strcspn(*variable, "=");
+        ARRAY_EACH(sign, signs)
+            if (strcasestr(arena_copy(*variable, name_size), *sign))
+                words = redact_quote(words, text_after(*variable + name_size, "="));
+    }
+    return words;
+}
+
 int exec_plugin_run(const KubeConfig *config, const char *ca, const atomic_bool *stop, ExecCredential *out,
                     Error *err) {
     Subprocess process = describe_process(config, ca);
@@ -133,7 +146,7 @@ int exec_plugin_run(const KubeConfig *config, const char *ca, const atomic_bool 
         r = read_answer(&config->exec, output.out, out, err);
     if (r >= 0)
         return 0;
-    const char *complaint = one_line(text_or(output.err, ""));
+    const char *complaint = one_line(without_secrets(&config->exec, text_or(output.err, "")));
     return error_set(err, r, "credential plugin %s: %s%s%s", config->exec.command, err ? err->text : "",
                      *complaint ? "; it said: " : "", complaint);
 }

@@ -147,8 +147,6 @@ static int finish_apply(Pass *pass, void *params, int result, const KubeReply *r
     const Manifest *manifest = &target->manifest;
     if (result == KUBE_NOT_SERVED)
         discovery_forget(target->work->discovery, manifest->api_version);
-    if (result < 0 && manifest_is(manifest, &kind_secret))
-        secret_redact(json_member(manifest->body, "data"), err);
     work_explain(result, err);
     if (result < 0)
         return result;

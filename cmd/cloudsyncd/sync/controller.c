@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "home.h"
 #include "runtime/pass.h"
-#include "secrets.h"
 #include "sync/plan.h"
 #include <stdatomic.h>
 
@@ -85,10 +84,9 @@ static int build_write(UNUSED Pass *pass, void *params, KubeRequest *request, UN
     return 0;
 }
 
-static int finish_write(Pass *pass, void *params, int result, const KubeReply *reply, Error *err) {
+static int finish_write(Pass *pass, void *params, int result, const KubeReply *reply, UNUSED Error *err) {
     const Write *write = params;
     if (result < 0 && write->kind == &kind_secret) {
-        secret_redact(json_member(write->step.body, "data"), err);
         ARENA_USE(pass_arena(pass));
         VEC_PUSH(&write->poll->unwritten_secrets, write->step.name);
     }

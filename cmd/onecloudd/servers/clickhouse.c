@@ -2,6 +2,7 @@
 #include "servers/databases.h"
 
 #include "base/hash.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "model/spec.h"
 
@@ -15,13 +16,14 @@ static int run_statement(const Site *site, const cJSON *login, const char *state
     const cJSON *server = json_get(site->model->input.spec, "clickhouse");
     const char *url =
         arena_printf("http://%s:%d/", url_host(json_string(server, "host")), (int)json_int(server, "httpPort", 0));
+    const char *password = text_or(json_string(login ?: server, "password"), "");
     HttpReply reply;
     int r = site_call(site,
                       (HttpRequest){.method = "POST",
                                     .url = url,
                                     .body = statement,
                                     .user = json_string(login ?: server, "username"),
-                                    .password = text_or(json_string(login ?: server, "password"), ""),
+                                    .password = password,
                                     .read_only = found != NULL},
                       &reply, err);
     if (r < 0)
@@ -31,7 +33,7 @@ static int run_statement(const Site *site, const cJSON *login, const char *state
     if (reply.status != 200)
         return error_set(err, denied ? -EACCES : -EIO, "ClickHouse at %s answered %d: %s", url, reply.status,
                          strstr(statement, "IDENTIFIED") ? "the user was not stored"
-                                                         : text_cut(text_trim(reply.body), 200));
+                                                         : text_cut(redact_quote(text_trim(reply.body), password), 200));
     if (found)
         *found = reply.size > 0;
     return 0;

@@ -2,6 +2,7 @@
 #include "servers/rest.h"
 
 #include "base/clock.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "model/accounts.h"
 
@@ -19,6 +20,8 @@ static int status_error(const HttpRequest *request, const HttpReply *reply, Erro
     Strings secrets = {0};
     secrets_collect(json_from((JsonText){sent, strlen(sent)}), &secrets);
     words = strstr(sent, "private_key") ? "" : redact(words, &secrets);
+    VEC_EACH(header, &request->headers)
+        words = redact_quote(words, text_after(*header, "X-Auth-Token: "));
     int code = reply->status == 401 ? -EACCES : reply->status == 404 ? -ENOENT : reply->status == 409 ? -EEXIST : -EIO;
     return error_set(err, code, "%s %s answered %d%s%s", request->method, request->url, reply->status,
                      *words ? ": " : "", text_cut(words, 300));

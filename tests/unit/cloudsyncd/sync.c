@@ -1,6 +1,5 @@
 /* The sync's decisions. */
 #include "samples.h"
-#include "secrets.h"
 #include "sync/plan.h"
 
 PLAIN_SUITE(sync_plan);
@@ -95,13 +94,4 @@ Test(sync_plan, the_history_stays_within_its_limits_and_keeps_the_last_version) 
         cr_expect_leq(strlen(history), HISTORY_SIZE_LIMIT);
         cr_expect_str_eq(history_previous_version(history), "large");
     }
-}
-
-Test(sync_plan, an_error_that_quotes_a_secret_is_cut) {
-    const cJSON *data = secret_data_encode(yaml("{password: hunter2-hunter2}"));
-    Error plain = {"denied: hunter2-hunter2 is weak"}, encoded;
-    error_write(&encoded, -EINVAL, "denied: %s", json_string(data, "password"));
-    secret_redact(data, &plain);
-    secret_redact(data, &encoded);
-    cr_expect(text_equal(plain.text, "denied: [redacted]") && text_equal(encoded.text, plain.text));
 }

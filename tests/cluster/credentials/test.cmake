@@ -1,0 +1,1 @@
+add_dependencies(${target} watchbilld registryd tappd upgraded cloudsyncd kcpd onecloudd kubectl-watchbill)
