@@ -108,6 +108,7 @@ static bool step_kcpd(int round) {
 }
 
 static void begin_onecloudd(int round) {
+    platform_roll_out("onecloud", NULL);
     api_patch(PLATFORM, "{spec: {logger: {tag: %s}}}", name_of(round));
     if (round > 1)
         api_delete("Service", "onecloud/default-notify");
