@@ -34,7 +34,8 @@ typedef struct KubeRequest {
     bool immediately;          /* delete: with no grace period */
     bool server_dry_run;       /* the server checks and stores nothing, so it needs no grant */
 
-    const Strings *secrets; /* credentials in the body, to keep out of errors and logs; a Secret's data needs no listing */
+    const Strings
+        *secrets; /* credentials in the body, to keep out of errors and logs; a Secret's data needs no listing */
 
     bool metadata_only; /* a smaller reply */
     bool no_retry;      /* return a 429 at once, as an eviction wants */

@@ -32,8 +32,9 @@ static int run_statement(const Site *site, const cJSON *login, const char *state
     bool denied = reply.status == 401 || reply.status == 403 || text_after(reply.body, "Code: 516.");
     if (reply.status != 200)
         return error_set(err, denied ? -EACCES : -EIO, "ClickHouse at %s answered %d: %s", url, reply.status,
-                         strstr(statement, "IDENTIFIED") ? "the user was not stored"
-                                                         : text_cut(redact_quote(text_trim(reply.body), password), 200));
+                         strstr(statement, "IDENTIFIED")
+                             ? "the user was not stored"
+                             : text_cut(redact_quote(text_trim(reply.body), password), 200));
     if (found)
         *found = reply.size > 0;
     return 0;

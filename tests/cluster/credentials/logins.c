@@ -55,10 +55,10 @@ Test(logins, none_shows_when_the_api_server_or_a_plugin_quotes_it) {
 
     test_file("namespace", "default");
     cr_assert_eq(symlink(mock_ca_file(server), test_path("ca.crt")), 0);
-    Process *in_pod = process_start("tappd", ARGS(LOUDEST, "--listen-address=127.0.0.1:0"),
-                                    ARGS(arena_printf("WATCHBILL_SERVICE_ACCOUNT_DIR=%s", test_path("")),
-                                         "KUBERNETES_SERVICE_HOST=127.0.0.1",
-                                         arena_printf("KUBERNETES_SERVICE_PORT=%s", strrchr(mock_url(server), ':') + 1)));
+    Process *in_pod = process_start(
+        "tappd", ARGS(LOUDEST, "--listen-address=127.0.0.1:0"),
+        ARGS(arena_printf("WATCHBILL_SERVICE_ACCOUNT_DIR=%s", test_path("")), "KUBERNETES_SERVICE_HOST=127.0.0.1",
+             arena_printf("KUBERNETES_SERVICE_PORT=%s", strrchr(mock_url(server), ':') + 1)));
     const char *kubeconfig = kubeconfig_with(cluster_of(server), rows[0].user);
     Process *commands[] = {process_start("kubectl-watchbill", ARGS("status", "--kubeconfig", kubeconfig), NULL),
                            process_start("onecloudd", ARGS("rc-admin", "--kubeconfig", kubeconfig), NULL)};
@@ -80,8 +80,8 @@ Test(logins, none_shows_when_a_proxy_refuses_it) {
     Mock *server = mock_start_tls(echo, NULL), *proxy = mock_start(echo, NULL);
     const char *cluster = arena_printf("%s, proxy-url: 'http://user:" MARKED("proxy") "@%s'", cluster_of(server),
                                        text_after(mock_url(proxy), "http://"));
-    Process *daemon = daemon_start("tappd", .kubeconfig = kubeconfig_with(cluster, "token: " MARKED("token")),
-                                   .args = ARGS(LOUDEST));
+    Process *daemon =
+        daemon_start("tappd", .kubeconfig = kubeconfig_with(cluster, "token: " MARKED("token")), .args = ARGS(LOUDEST));
     process_await(daemon, "CONNECT");
     search_daemon(daemon);
 }
@@ -109,7 +109,8 @@ Test(logins, none_shows_when_a_setting_is_refused) {
         EXEC "command: /bin/false, env: [{name: TOKEN, value: [" MARK "]}]}",
     };
     ARRAY_EACH(user, users)
-        expect_refusal(daemon_start("tappd", .kubeconfig = kubeconfig_with(cluster, *user), .args = ARGS(LOUDEST)), *user);
+        expect_refusal(daemon_start("tappd", .kubeconfig = kubeconfig_with(cluster, *user), .args = ARGS(LOUDEST)),
+                       *user);
 
     const char *const clusters[] = {"server: 'https://user:" MARK "@127.0.0.1:1'",
                                     "server: 'https://127.0.0.1:1/?token=" MARK "'",
@@ -118,8 +119,13 @@ Test(logins, none_shows_when_a_setting_is_refused) {
         expect_refusal(daemon_start("tappd", .kubeconfig = kubeconfig_with(*each, "")), *each);
 
     const char *kubeconfig = kubeconfig_with(cluster, "");
-    static const char *const environments[] = {"{KEY: [" MARK "]}", "[KEY=" MARK "]", "{KEY=" MARK "}", "{KEY:" MARK "}", "KEY=" MARK,
-                                               "{KEY: '" MARK "}", "{KEY: " MARK ", KEY: " MARK "}"};
+    static const char *const environments[] = {"{KEY: [" MARK "]}",
+                                               "[KEY=" MARK "]",
+                                               "{KEY=" MARK "}",
+                                               "{KEY:" MARK "}",
+                                               "KEY=" MARK,
+                                               "{KEY: '" MARK "}",
+                                               "{KEY: " MARK ", KEY: " MARK "}"};
     ARRAY_EACH(environment, environments) {
         const char *config = test_file("config.yaml", "daemons: {cloudsyncd: {environment: %s}}", *environment);
         expect_refusal(daemon_start("watchbilld", .kubeconfig = kubeconfig, .args = ARGS("--config", config)),

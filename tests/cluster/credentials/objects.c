@@ -9,7 +9,8 @@
 #include "support/onecloud/platform.h"
 #include "support/upgraded/scene.h"
 
-#define REGISTRY_HEAD "{apiVersion: containership.io/v3, kind: Registry, metadata: {namespace: " HOME_NAMESPACE ", name: "
+#define REGISTRY_HEAD \
+    "{apiVersion: containership.io/v3, kind: Registry, metadata: {namespace: " HOME_NAMESPACE ", name: "
 #define AWS_SECRETS "aws_secret_access_key: " MARKED("aws-key") ", aws_session_token: " MARKED("aws-session")
 #define PLATFORM "OnecloudCluster", "onecloud/default"
 #define AS_LOUDLY(...) ARGS(NO_ELECTION, LOUDEST, __VA_ARGS__)
@@ -51,9 +52,9 @@ static MockReply admit(const Exchange *request, UNUSED void *context) {
                                        arena_printf("refusal: %s", json_print(json_member(object, "data")))));
     else
         json_set(response, "warnings", json_make("[%s]", arena_printf("caution:%s", decoded_values(object))));
-    return (MockReply){200, json_print(json_make(
-                                "{'apiVersion': 'admission.k8s.io/v1', 'kind': 'AdmissionReview', 'response': %p}",
-                                response))};
+    return (MockReply){
+        200, json_print(json_make("{'apiVersion': 'admission.k8s.io/v1', 'kind': 'AdmissionReview', 'response': %p}",
+                                  response))};
 }
 
 /* Call it once the test's own Secrets are made. */
@@ -104,9 +105,10 @@ static void search_all(Process *daemon) {
 static MockReply answer_ecr(const Exchange *request, UNUSED void *context) {
     if (!strstr(request->headers, "AKIDGOOD"))
         return echo(request, NULL);
-    return (MockReply){200, json_print(json_make("{'authorizationData': [{'authorizationToken': %s, 'expiresAt': %lld,"
-                                                 " 'proxyEndpoint': 'https://ecr.example'}]}",
-                                                 encoded("AWS:" MARKED("ecr-token")), (long long)clock_wall() + 43200))};
+    return (MockReply){200,
+                       json_print(json_make("{'authorizationData': [{'authorizationToken': %s, 'expiresAt': %lld,"
+                                            " 'proxyEndpoint': 'https://ecr.example'}]}",
+                                            encoded("AWS:" MARKED("ecr-token")), (long long)clock_wall() + 43200))};
 }
 
 Test(objects, registryd_shows_no_credential) {
@@ -149,9 +151,10 @@ Test(objects, registryd_shows_no_credential) {
 
 static MockReply answer_cloud(const Exchange *request, UNUSED void *context) {
     if (text_ends_with(request->path, "/registries"))
-        return (MockReply){200, json_print(yaml("[{id: good, credentials: {password: " MARKED("synced") "}},"
-                                                " {id: bad, credentials: {password: [" MARK "]}},"
-                                                " {id: worse, credentials: " MARK "}]"))};
+        return (MockReply){200, json_print(yaml("[{id: good, credentials: {password: " MARKED(
+                                    "synced") "}},"
+                                              " {id: bad, credentials: {password: [" MARK "]}},"
+                                              " {id: worse, credentials: " MARK "}]"))};
     if (text_ends_with(request->path, "/plugins"))
         return (MockReply){200, json_print(yaml("[{id: notes, version: '1'}]"))};
     if (text_ends_with(request->path, "/plugins/notes"))
@@ -175,19 +178,23 @@ static void call_with_a_token(Process *daemon) {
     const char *address = strrchr(process_await(daemon, "serving /metadata"), ' ') + 1;
     static const char *const routes[][2] = {{"GET", "metadata"}, {"DELETE", "terminate"}};
     ARRAY_EACH(route, routes) {
-        Process *curl = process_start("curl",
-                                      ARGS("-q", "-s", "-X", (*route)[0], "-H", ("Authorization: JWT " MARKED("caller")),
-                                           arena_printf("http://%s/%s", address, (*route)[1])),
-                                      NULL);
+        Process *curl =
+            process_start("curl",
+                          ARGS("-q", "-s", "-X", (*route)[0], "-H", ("Authorization: JWT " MARKED("caller")),
+                               arena_printf("http://%s/%s", address, (*route)[1])),
+                          NULL);
         cr_expect(strstr(process_output(curl), "error"));
         search_log(curl);
     }
 }
 
 Test(objects, cloudsyncd_shows_no_credential) {
-    static const char *const mistakes[] = {"credentials: {password:" MARK "}", "credentials: {password: '" MARK "}",
-                                           "password: " MARK,                  "credentials: " MARK,
-                                           "credentials: {password: *" MARK "}", "credentials: {password=" MARK "}"};
+    static const char *const mistakes[] = {"credentials: {password:" MARK "}",
+                                           "credentials: {password: '" MARK "}",
+                                           "password: " MARK,
+                                           "credentials: " MARK,
+                                           "credentials: {password: *" MARK "}",
+                                           "credentials: {password=" MARK "}"};
     static const char *const crds[] = {"registries", "users", "plugins"};
     ARRAY_EACH(crd, crds)
         api_apply_file(arena_printf("manifests/crds/%s.yaml", *crd));
@@ -206,7 +213,8 @@ Test(objects, cloudsyncd_shows_no_credential) {
 
     cr_assert_eq(file_make_folder(test_path("source"), 0700, NULL), 0);
     for (size_t i = 0; i < COUNT(mistakes); i++)
-        test_file(arena_printf("source/mistake-%zu.yaml", i), "kind: Registry\nspec:\n  id: r%zu\n  %s\n", i, mistakes[i]);
+        test_file(arena_printf("source/mistake-%zu.yaml", i), "kind: Registry\nspec:\n  id: r%zu\n  %s\n", i,
+                  mistakes[i]);
     daemon = daemon_start("cloudsyncd", .proxy = proxy, .args = AS_LOUDLY("--source-dir", test_path("source")));
     for (size_t i = 0; i < COUNT(mistakes); i++)
         process_await(daemon, arena_printf("mistake-%zu.yaml", i));
@@ -239,20 +247,23 @@ static void terminate(UNUSED const cJSON *machine) {
 }
 
 static void set_workload_user(const Mock *workload, const char *user) {
-    api_apply("{apiVersion: v1, kind: Secret, metadata: {name: demo-kubeconfig, namespace: capi}, data: {value: %s}}",
-              encoded(arena_printf("{current-context: a, contexts: [{name: a, context: {cluster: a, user: a}}], clusters:"
-                                   " [{name: a, cluster: {server: '%s', insecure-skip-tls-verify: true}}],"
-                                   " users: [{name: a, user: {%s}}]}",
-                                   mock_url(workload), user)));
+    api_apply(
+        "{apiVersion: v1, kind: Secret, metadata: {name: demo-kubeconfig, namespace: capi}, data: {value: %s}}",
+        encoded(arena_printf("{current-context: a, contexts: [{name: a, context: {cluster: a, user: a}}], clusters:"
+                             " [{name: a, cluster: {server: '%s', insecure-skip-tls-verify: true}}],"
+                             " users: [{name: a, user: {%s}}]}",
+                             mock_url(workload), user)));
 }
 
 Test(objects, kcpd_shows_no_credential) {
     Mock *workload = mock_start_tls(echo, NULL);
     core_install(false, (Provider){boot, terminate});
     core_create_cluster("127.0.0.1", (int)strtol(strrchr(mock_url(workload), ':') + 1, NULL, 10));
-    core_create_control_plane("{version: v1.33.4, kubeadmConfigSpec: {files: [{path: /key, content: " MARKED("file") "}],"
-                              " users: [{name: user, passwd: " MARKED("host") "}],"
-                              " clusterConfiguration: {encryptionAlgorithm: ECDSA-P256}}}");
+    core_create_control_plane("{version: v1.33.4, kubeadmConfigSpec: {files: [{path: /key, content: " MARKED(
+        "file") "}],"
+                " users: [{name: user, passwd: " MARKED(
+                    "host") "}],"
+                            " clusterConfiguration: {encryptionAlgorithm: ECDSA-P256}}}");
     set_workload_user(workload, "token: " MARKED("workload"));
     is_first_sight("capi/demo-kubeconfig");
     start_webhook();
@@ -284,10 +295,11 @@ static void compose_with_wrong_passwords(const Mysql *mysql) {
     process_signal(mysql->process, SIGSTOP); /* so that each is still running when its arguments are read */
     Process *runs[COUNT(ways)];
     for (size_t i = 0; i < COUNT(ways); i++)
-        runs[i] = process_start("onecloudd",
-                                ARGS("compose", "--component=keystone", "--config-dir", test_path(arena_printf("%zu", i)),
-                                     "--mysql-host", mysql->address, "--mysql-port", MYSQL_PORT, ways[i][0]),
-                                ARGS(ways[i][1]));
+        runs[i] =
+            process_start("onecloudd",
+                          ARGS("compose", "--component=keystone", "--config-dir", test_path(arena_printf("%zu", i)),
+                               "--mysql-host", mysql->address, "--mysql-port", MYSQL_PORT, ways[i][0]),
+                          ARGS(ways[i][1]));
     process_await(runs[1], "--mysql-password");
     search_arguments(runs[1]);
     process_signal(mysql->process, SIGCONT);
@@ -301,22 +313,24 @@ static void compose_with_wrong_passwords(const Mysql *mysql) {
 Test(objects, onecloudd_shows_no_credential) {
     Mysql mysql = mysql_start("mariadb");
     search_also(MYSQL_PASSWORD);
-    platform_create("onecloud", "{mysql: {password: " MARKED("mysql") "}, keystone: {bootstrapPassword: " MARKED("sysadmin") "},"
-                                " clickhouse: {host: clickhouse, password: " MARKED("clickhouse") "}}");
+    platform_create("onecloud", "{mysql: {password: " MARKED("mysql") "}, keystone: {bootstrapPassword: " MARKED(
+                                    "sysadmin") "},"
+                                                " clickhouse: {host: clickhouse, password: " MARKED("clickhouse") "}}");
     start_webhook();
     Mock *services = mock_start_tls(answer_platform, NULL), *stores = mock_start(echo, NULL);
-    Process *daemon = start_with_twin(
-        "onecloudd",
-        AS_LOUDLY("--debug", arena_printf("--connect-to=:" MYSQL_PORT ":%s:", mysql.address),
-                  arena_printf("--connect-to=:8123:%s", text_after(mock_url(stores), "http://")),
-                  arena_printf("--connect-to=::%s", text_after(mock_url(services), "https://"))),
-        NULL);
+    Process *daemon =
+        start_with_twin("onecloudd",
+                        AS_LOUDLY("--debug", arena_printf("--connect-to=:" MYSQL_PORT ":%s:", mysql.address),
+                                  arena_printf("--connect-to=:8123:%s", text_after(mock_url(stores), "http://")),
+                                  arena_printf("--connect-to=::%s", text_after(mock_url(services), "https://"))),
+                        NULL);
     change_platform("", "MySQLLoginRefused");
     change_platform("mysql: {password: " MYSQL_PASSWORD "}", "ClickHouseFailed");
     change_platform("clickhouse: null", "/auth/tokens answered 500: echo: ");
     change_platform("keystone: {bootstrapPassword: " MARKED("admitted") "}", "echo:  [redacted]");
     process_await(daemon, "caution:");
-    Strings lines = strings_split(api_field("ConfigMap", "onecloud/default-cluster-config", "data.OnecloudClusterConfig"), '\n');
+    Strings lines =
+        strings_split(api_field("ConfigMap", "onecloud/default-cluster-config", "data.OnecloudClusterConfig"), '\n');
     VEC_EACH(line, &lines) {
         const char *generated = text_after(text_trim(*line), "password: ");
         if (generated && strlen(generated) > 8)

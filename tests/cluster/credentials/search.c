@@ -51,7 +51,8 @@ static const char *read_process_file(long pid, const char *name) {
 void search_arguments(const Process *process) {
     long pid = process_pid(process);
     cr_assert_str_not_empty(read_process_file(pid, "cmdline"), "the process has ended: %s", process_log(process));
-    Strings pids = strings_split(arena_printf("%ld %s", pid, read_process_file(pid, arena_printf("task/%ld/children", pid))), ' ');
+    Strings pids =
+        strings_split(arena_printf("%ld %s", pid, read_process_file(pid, arena_printf("task/%ld/children", pid))), ' ');
     VEC_EACH(each, &pids)
         search("a process's arguments", read_process_file(strtol(*each, NULL, 10), "cmdline"));
 }

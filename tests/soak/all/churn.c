@@ -81,8 +81,7 @@ static bool step_tappd(int round) {
     int serving = 0;
     JSON_EACH(pod, api_list("Pod", NULL, "app=web"))
         serving += text_equal(run_pod(pod, json_string(pod, "metadata.namespace")), arena_printf("web:%d", round));
-    return serving == 2 * INSTANCES &&
-           api_matches("TApp", "lasting", "{status: {readyReplicas: %d}}", INSTANCES) &&
+    return serving == 2 * INSTANCES && api_matches("TApp", "lasting", "{status: {readyReplicas: %d}}", INSTANCES) &&
            api_matches("TApp", key_in(name_of(round), round), "{status: {readyReplicas: %d}}", INSTANCES);
 }
 
