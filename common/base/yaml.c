@@ -298,13 +298,24 @@ static const char *drop_inner_marks(const char *text, size_t *size) {
     return text;
 }
 
+/* A large text is first tried apart, so that a failure does not leave its tree beside the one that libyaml then fills. */
+static cJSON *read_as_json(const char *text, size_t size) {
+    enum { LARGE = 256 << 10 };
+    if (size > LARGE) {
+        ARENA_SCOPE(trial);
+        if (!json_parse_series(text, size, YAML_DEPTH_LIMIT, YAML_NODE_LIMIT))
+            return NULL;
+    }
+    return json_parse_series(text, size, YAML_DEPTH_LIMIT, YAML_NODE_LIMIT);
+}
+
 int yaml_parse_all(const char *source, const char *text, size_t size, cJSON **documents, Error *err) {
     *documents = NULL;
     if (size > YAML_SIZE_LIMIT)
         return error_set(err, -EFBIG, "%s is larger than the limit of %d MiB", source, YAML_SIZE_LIMIT >> 20);
     text = drop_inner_marks(size ? text : "", &size);
     /* JSON comes first, because libyaml refuses some of it: surrogate pairs, and several values in a row. */
-    *documents = json_parse_series(text, size, YAML_DEPTH_LIMIT, YAML_NODE_LIMIT);
+    *documents = read_as_json(text, size);
     if (*documents)
         return 0;
     AUTO(reader_release) Reader reader = {.source = source, .text = text, .err = err};

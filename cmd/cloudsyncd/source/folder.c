@@ -95,7 +95,7 @@ static void read_document(Reading *reading, cJSON *document) {
 }
 
 static void read_file(Reading *reading) {
-    /* The kinds are polled side by side, and a file at the limit of values takes about 100 MiB as a tree. */
+    /* The kinds are polled side by side, and a file at the limit of values takes over 100 MiB as a tree. */
     static pthread_mutex_t one_tree = PTHREAD_MUTEX_INITIALIZER;
     LOCK(&one_tree);
     ARENA_SCOPE(scratch);
