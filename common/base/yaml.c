@@ -298,7 +298,8 @@ static const char *drop_inner_marks(const char *text, size_t *size) {
     return text;
 }
 
-/* A large text is first tried apart, so that a failure does not leave its tree beside the one that libyaml then fills. */
+/* A large text is first tried apart, so that a failure does not leave its tree beside the one that libyaml then fills.
+ */
 static cJSON *read_as_json(const char *text, size_t size) {
     enum { LARGE = 256 << 10 };
     if (size > LARGE) {
