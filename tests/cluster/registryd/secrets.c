@@ -59,6 +59,8 @@ Test(secrets, a_google_key_replaces_the_copy_with_one_of_the_other_type) {
 }
 
 Test(secrets, a_copy_stays_until_the_server_would_accept_its_replacement) {
+    if (api_request("GET", "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies", NULL, NULL) == 404)
+        cr_skip_test("this server has no admission policies");
     start_settled();
     api_apply("{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: modern},"
               " spec: {validations: [{expression: \"object.type != 'kubernetes.io/dockercfg'\", message: too old}],"
