@@ -68,7 +68,7 @@ static void heap_remove(Queue *queue, const Item *item) {
 }
 
 static void forget(Queue *queue, Item *item) {
-    HASH_DEL(queue->items, item);
+    HASH_DEL(queue->items, item); // NOLINT(clang-analyzer-core.NullDereference): an item of the heap is in the table
     free(item);
 }
 

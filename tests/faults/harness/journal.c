@@ -86,6 +86,12 @@ static void take_events(Journal *journal, Feed *feed) {
     for (const char *line, *line_end; (line_end = strchr(line = buf_text(&feed->watch.body), '\n')) != NULL;) {
         const cJSON *event = json_from((JsonText){line, (size_t)(line_end - line)});
         const cJSON *object = json_get(event, "object");
+        if (text_equal(json_string(event, "reason"), "TooManyRequests")) {
+            /* The cache of a new CRD is still filling. The watch begins again where it was. */
+            end(journal, &feed->watch);
+            buf_release(&feed->watch.body);
+            return;
+        }
         if (!object_name(object))
             test_fail("the harness's watch of %s broke: %s", feed->path, line);
         const Change *change = record(journal, feed, object, text_equal(json_string(event, "type"), "DELETED"));
