@@ -80,6 +80,7 @@ static int build_gate(Pass *pass, void *params, KubeRequest *request, UNUSED Err
     const cJSON *patch = patch_gate(open, pass->now);
     *request =
         open ? request_for(change, KUBE_STRATEGIC_PATCH, "status", patch) : locked_patch(change, "status", patch);
+    request->query = "fieldValidation=Ignore"; /* the body is ours, and the check costs the server time for each pod */
     return 0;
 }
 

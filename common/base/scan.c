@@ -1,11 +1,13 @@
 /* Scanning JSON text. Nearly all of the time goes into skipping: a string is crossed with memchr, and a container by
- * counting brackets, with one table look-up for each byte outside strings. Every skip returns NULL if the text ends
- * first. */
+ * counting brackets, 64 bytes at a time where the processor can. Every skip returns NULL if the text ends first. */
 #include "base/scan.h"
 
 #include "base/arena.h"
 #include "base/text.h"
 #include <ctype.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum { PLAIN, SPACE, SEPARATOR, QUOTE, OPENER, CLOSER };
 
@@ -38,9 +40,60 @@ static inline const char *skip_string(const char *at, const char *end) {
     }
 }
 
+#ifdef __SSE2__
+enum { BLOCK = 64 };
+
+/* A bit for each byte of a block. */
+typedef struct Marks {
+    uint64_t quotes, backslashes, openers, closers;
+} Marks;
+
+static inline uint64_t bits_equal(__m128i bytes, char wanted) {
+    return (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)));
+}
+
+static inline Marks mark_block(const char *at) {
+    Marks marks = {0};
+    for (int offset = 0; offset < BLOCK; offset += (int)sizeof(__m128i)) {
+        __m128i bytes = _mm_loadu_si128((const void *)(at + offset));
+        __m128i folded = _mm_or_si128(bytes, _mm_set1_epi8('{' - '['));
+        marks.quotes |= bits_equal(bytes, '"') << offset;
+        marks.backslashes |= bits_equal(bytes, '\\') << offset;
+        marks.openers |= bits_equal(folded, '{') << offset;
+        marks.closers |= bits_equal(folded, '}') << offset;
+    }
+    return marks;
+}
+
+/* Counts the brackets of up to one block, which starts outside any string, and returns where it stopped: after the
+ * bracket that brings `depth` to 0, or else outside any string. It leaves strings with escapes to the caller. */
+static inline const char *skip_block(const char *at, size_t *depth) {
+    Marks marks = mark_block(at);
+    uint64_t quoted = marks.quotes; /* becomes: from each opening quote up to the closing one */
+    for (int shift = 1; shift < BLOCK; shift *= 2)
+        quoted ^= quoted << shift;
+    int size = marks.backslashes ? __builtin_ctzll(marks.backslashes) : BLOCK;
+    uint64_t plain = ~quoted & (size < BLOCK ? (UINT64_C(1) << size) - 1 : UINT64_MAX);
+    for (uint64_t left = (marks.openers | marks.closers) & plain; left; left &= left - 1) {
+        int place = __builtin_ctzll(left);
+        *depth += 2 * (marks.openers >> place & 1) - 1;
+        if (*depth == 0)
+            return at + place + 1;
+    }
+    return plain ? at + BLOCK - __builtin_clzll(plain) : at;
+}
+#endif
+
 static const char *skip_container(const char *at, const char *end) {
-    size_t depth = 0;
-    while (at && at < end) {
+    size_t depth = 1;
+    for (at++; at && at < end;) {
+#ifdef __SSE2__
+        if (end - at > BLOCK) {
+            at = skip_block(at, &depth);
+            if (depth == 0)
+                return at;
+        }
+#endif
         int class = class_of(*at);
         if (class == QUOTE) {
             at = skip_string(at, end);

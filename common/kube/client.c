@@ -14,7 +14,7 @@
 #define CREDENTIALS_POLL (20 * MSEC)
 #define RETRY_AFTER_CAP (30 * SECOND)
 enum {
-    IN_FLIGHT_LIMIT = 72, /* with the watches, under the 100 streams that a server allows on one connection */
+    IN_FLIGHT_LIMIT = 40, /* more than one batch; each costs about 60 KiB, mostly in libcurl */
     THROTTLED_RETRIES = 10,
     BROKEN_READ_RETRIES = 2,
 };

@@ -80,6 +80,7 @@ static void detach(HttpTransfer *transfer) {
     easy_release(&transfer->easy);
     loop_timer_free(transfer->timer);
     DL_DELETE(http->transfers, transfer);
+    http->sockets.awaited -= !transfer->handler.data;
 }
 
 static void destroy(HttpTransfer *transfer) {
@@ -164,6 +165,7 @@ int http_start(Http *http, const HttpRequest *request, const HttpHandler *handle
     transfer->timer = loop_timer_new(http->loop, on_deadline, transfer);
     loop_timer_set(transfer->timer, transfer->deadline);
     DL_APPEND(http->transfers, transfer);
+    http->sockets.awaited += !handler->data;
     sockets_add(&http->sockets, transfer->easy.handle);
     if (out)
         *out = transfer;

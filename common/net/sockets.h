@@ -9,6 +9,9 @@ typedef struct Sockets {
     Loop *loop;
     CURLM *multi;
     Timer *timer;
+    Timer *gather_timer;
+    bool gathering;
+    unsigned awaited; /* the transfers that are not streams; the caller counts them */
     struct Socket *all;
     uint64_t last_heard;
     LoopFn *stepped; /* called each time libcurl has run */

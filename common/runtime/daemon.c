@@ -244,6 +244,7 @@ int daemon_main(const DaemonSpec *spec, int argc, char **argv) {
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     mallopt(M_ARENA_MAX, 1); /* with a heap for each thread, what one has freed would serve no other */
+    mallopt(M_TRIM_THRESHOLD, 512 << 10); /* else a burst shrinks and grows the heap at every batch */
 
     ARENA_SCOPE(lasting);
     Daemon daemon = {.runtime = {.spec = spec,

@@ -136,11 +136,20 @@ void expect_prune(Expectation **list) {
             list = &(*list)->next;
 }
 
+/* A watch that is behind but moving means a busy server, which lists would only burden further. */
+static uint64_t patient_until(const Expectation *expectation) {
+    const Informer *informer = expectation->informer;
+    uint64_t since = expectation->since, advanced = informer->advanced_at;
+    if (informer->version < expectation->version)
+        since = MAX(since, MIN(advanced, since + EXPECT_LONGEST_LAG));
+    return since + EXPECT_PATIENCE;
+}
+
 uint64_t expect_deadline(const Expectation *list) {
     uint64_t deadline = 0;
     for (; list; list = list->next)
         if (!list->unknown && list->since != 0)
-            deadline = MAX(deadline, list->since + EXPECT_PATIENCE);
+            deadline = MAX(deadline, patient_until(list));
     return deadline;
 }
 

@@ -1,13 +1,15 @@
 /* Expectations: the writes of a key that its caches have not shown yet. Private to the runtime.
  * A write is shown once the cache reaches the reply's resourceVersion, or completes a list begun after it. A delete's
  * reply has no such version, so it is shown once the cache no longer has the object alive.
- * The key's next pass waits for that. After EXPECT_PATIENCE, or an unknown outcome, it reads from the server. */
+ * The key's next pass waits for that. After EXPECT_PATIENCE, or an unknown outcome, it reads from the server. The
+ * patience starts anew with each event of a watch that is catching up, for EXPECT_LONGEST_LAG at most. */
 #pragma once
 
 #include "base/clock.h"
 #include "runtime/informer.h"
 
 #define EXPECT_PATIENCE (5 * SECOND)
+#define EXPECT_LONGEST_LAG MINUTE
 
 typedef struct Expectation Expectation; /* a list, for one key; NULL is empty */
 

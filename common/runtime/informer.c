@@ -1,5 +1,6 @@
 #include "runtime/informer.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/text.h"
@@ -69,7 +70,9 @@ static void on_list_ended(void *context) {
 
 static void on_progress(void *context, const char *version) {
     Informer *informer = context;
-    informer->version = version_number(version);
+    uint64_t number = version_number(version);
+    if (atomic_exchange(&informer->version, number) < number)
+        informer->advanced_at = clock_now();
     informer->handler.advanced(informer->handler.context);
 }
 

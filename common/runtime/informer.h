@@ -33,6 +33,7 @@ struct Informer {
     atomic_bool wanted; /* false for a lazy watch that nobody has asked for */
     _Atomic ShardSet synced;
     _Atomic uint64_t version;     /* every change up to this resourceVersion is in the cache */
+    _Atomic uint64_t advanced_at; /* when it last rose */
     _Atomic uint64_t lists_begun; /* numbers the lists */
     _Atomic uint64_t list_done;   /* the number of the last whole one */
 

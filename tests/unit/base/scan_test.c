@@ -1,5 +1,6 @@
 /* Reading values out of JSON text. */
 #include "samples.h"
+#include "support/seeded.h"
 
 static const char event[] = " {'decoy': {'name': '}\\'{', 'path': 'c:\\\\', 'list': [[], {}, ']']},\r\n"
                             "  'met\\u0061data' : {'name': 'a\\n\\u00e9\\ud83d\\ude00', 'none': null},"
@@ -66,6 +67,35 @@ Test(scan, measures_a_value_only_once_it_has_ended) {
     ARRAY_EACH(row, rows) {
         JsonText text = sample_text(row->json);
         cr_expect_eq(scan_value_size(text.start, text.size), row->want, "%s", row->json);
+    }
+}
+
+static void add_random_list(Buf *text, uint64_t *state, unsigned depth) {
+    static const char *const pieces[] = {"a", "plain text", "{", "}", "[", "]", "\\\"", "\\\\", "\\n", "é"};
+    buf_puts(text, "[0");
+    for (unsigned items = seeded_below(state, 6); items > 0; items--) {
+        buf_puts(text, ", {\"");
+        for (unsigned count = seeded_below(state, 30), kinds = 1 + seeded_below(state, COUNT(pieces)); count--;)
+            buf_puts(text, pieces[seeded_below(state, kinds)]);
+        buf_puts(text, "\":");
+        if (depth > 0)
+            add_random_list(text, state, depth - 1);
+        buf_puts(text, depth > 0 ? "}" : "1}");
+    }
+    buf_puts(text, "]");
+}
+
+Test(scan, a_container_ends_at_its_own_bracket_wherever_strings_and_escapes_fall) {
+    for (uint64_t seed = 1; seed <= 3000; seed++) {
+        ARENA_SCOPE(arena);
+        AUTO(buf_release) Buf text = {0};
+        uint64_t state = seed;
+        add_random_list(&text, &state, seed % 4);
+        size_t size = text.size, cut = seeded_below(&state, (unsigned)size);
+        buf_puts(&text, repeated("]}\"", 40));
+        cr_assert_eq(scan_value_size(exact_bytes(text.data, size).start, size), size, "%s", text.data);
+        cr_assert_eq(scan_value_size(text.data, text.size), size, "%s", text.data);
+        cr_assert_eq(scan_value_size(exact_bytes(text.data, cut).start, cut), 0, "%s", text.data);
     }
 }
 

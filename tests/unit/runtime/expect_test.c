@@ -49,6 +49,15 @@ Test(expect, a_write_is_awaited_until_the_cache_reaches_its_version) {
     cr_assert_not(behind());
 }
 
+Test(expect, a_watch_that_is_catching_up_is_awaited_longer_but_not_for_ever) {
+    wrote(KUBE_CREATE, 0, pod("web", "100"));
+    uint64_t written = expect_deadline(expected) - EXPECT_PATIENCE;
+    informer->advanced_at = written + 20 * SECOND;
+    cr_assert_eq(expect_deadline(expected), written + 20 * SECOND + EXPECT_PATIENCE);
+    informer->advanced_at = written + 10 * EXPECT_LONGEST_LAG;
+    cr_assert_eq(expect_deadline(expected), written + EXPECT_LONGEST_LAG + EXPECT_PATIENCE);
+}
+
 Test(expect, only_a_list_begun_after_the_write_stands_in_for_its_version) {
     informer->lists_begun = 1;
     wrote(KUBE_CREATE, 0, pod("web", "100"));
