@@ -4,6 +4,7 @@
 . "$ROOT/tests/bench/lib/tapps.sh"
 
 SETS=$(size sets 50) PODS=$(size pods 100)
+POD_SPEC=$(pod_spec 1)
 TITLE="anonymous memory before, with and after $SETS sets of $PODS pods"
 target relist_adds_mib max 0.5
 target burst_leaves_mib max 1

@@ -4,6 +4,7 @@
 . "$ROOT/tests/bench/lib/tapps.sh"
 
 FOREIGN=$(size foreign 50000)
+POD_SPEC=$(pod_spec 1)
 TITLE="peak memory that $FOREIGN other pods add, as they are created and after a restart"
 # Two starts of one program differ by a few hundred KiB.
 target watching_mib max 0.5

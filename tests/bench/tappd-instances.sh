@@ -4,6 +4,7 @@
 . "$ROOT/tests/bench/lib/tapps.sh"
 
 PODS=$(size pods 500)
+POD_SPEC=$(pod_spec 1)
 TITLE="one TApp of $((10 * PODS)) instances against one of $PODS"
 target cpu_growth max 12
 

@@ -1,9 +1,15 @@
 # shellcheck shell=bash disable=SC2016
 # What tappd's cases share. A "set" is a TApp on our side and a StatefulSet with the Parallel policy on the peer's.
 
-# A jq expression.
-POD_SPEC='{containers: [{name: "app", image: "registry.example.test/app:1", ports: [{containerPort: 8080}],
-    env: [{name: "MODE", value: "bench"}], resources: {requests: {cpu: "100m", memory: "64Mi"}}}]}'
+# pod_spec SETTINGS: prints a jq expression. With 27 settings a pod is about 6.3 KB as JSON. The cases with the most
+# pods use 1, which spares the API server's time.
+pod_spec() {
+    echo '{containers: [{name: "app", image: "registry.example.test/app:1", ports: [{containerPort: 8080}],
+        env: [range('"$1"') | {name: "APP_SETTING_\(.)", value: "https://service-\(.).example.test"}],
+        resources: {requests: {cpu: "100m", memory: "64Mi"}}}]}'
+}
+
+POD_SPEC=$(pod_spec 27)
 
 # prepare_sets NAMESPACE...
 prepare_sets() {
