@@ -7,6 +7,8 @@
 #include "tapp/names.h"
 #include "work.h"
 
+#define VANISH_WAIT (100 * MSEC)
+
 /* A defaulted selector is saved, so that a later change of the template's labels does not move it. */
 static bool edit_spec(Pass *pass, const App *app) {
     const Spec *spec = &app->spec;
@@ -103,6 +105,14 @@ static void wake_by_name(const Change *change) {
     controller_wake(change->controller, change->entry->namespace, name_stem(change->entry->name, &suffix));
 }
 
+/* A pod with no grace period left is about to vanish, and a pass now would only hold up the one that replaces it. */
+static void on_pod(const Change *change) {
+    const Pod *pod = change->after ? change->after->record : NULL;
+    const char *suffix, *tapp = name_stem(change->entry->name, &suffix);
+    controller_wake_after(change->controller, change->entry->namespace, tapp,
+                          pod && pod->dying && pod->forced ? VANISH_WAIT : 0);
+}
+
 /* In <claim template>-<tapp>-<id>, any dash may be the one before the TApp's name. */
 static void on_claim(const Change *change) {
     const char *suffix, *stem = name_stem(change->entry->name, &suffix);
@@ -120,8 +130,8 @@ static void on_node(const Change *change) {
 }
 
 static const Trigger triggers[] = {
-    {&watch_tapps, wake_self}, {&watch_pods, wake_by_name}, {&watch_revisions, wake_by_name},
-    {&watch_claims, on_claim}, {&watch_nodes, on_node},     {0},
+    {&watch_tapps, wake_self}, {&watch_pods, on_pod},   {&watch_revisions, wake_by_name},
+    {&watch_claims, on_claim}, {&watch_nodes, on_node}, {0},
 };
 
 /* No watch shows that a quota has room again, or that a stranger has given up a name, so retries stay frequent. */

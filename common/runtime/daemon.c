@@ -243,7 +243,7 @@ int daemon_main(const DaemonSpec *spec, int argc, char **argv) {
     sigaddset(&signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-    mallopt(M_ARENA_MAX, 1); /* with a heap for each thread, what one has freed would serve no other */
+    mallopt(M_ARENA_MAX, 1);              /* with a heap for each thread, what one has freed would serve no other */
     mallopt(M_TRIM_THRESHOLD, 512 << 10); /* else a burst shrinks and grows the heap at every batch */
 
     ARENA_SCOPE(lasting);

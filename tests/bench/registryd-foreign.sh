@@ -14,7 +14,7 @@ run_ours() {
     serve_namespaces 10 --leader-elect=false
     alone=$(memory_mib status VmHWM)
     create_objects '/api/v1/namespaces/{namespace}/secrets' "$FOREIGN" '{stringData: {value: ("x" * 4000)},
-        metadata: {name: "other-\(.)", namespace: (if . % 2 == 0 then "containership-core" else "bench-0" end)}}'
+        metadata: {name: "other-\(.)", namespace: "bench-\(. % 10)"}}'
     record alone_mib "$alone"
     record watching_mib "$(difference "$alone" "$(memory_mib status VmHWM)")"
 
@@ -24,4 +24,9 @@ run_ours() {
     start_ours registryd --leader-elect=false
     await_stored 1 secrets/last/
     record restarted_mib "$(difference "$alone" "$(memory_mib status VmHWM)")"
+
+    # A Registry may refer to any Secret of the home namespace, so their names are cached.
+    create_objects /api/v1/namespaces/containership-core/secrets "$FOREIGN" '{stringData: {value: ("x" * 4000)},
+        metadata: {name: "other-\(.)"}}'
+    record in_home_mib "$(difference "$alone" "$(memory_mib status VmHWM)")"
 }

@@ -72,7 +72,7 @@ measure() {
     SUBJECT=${RUNNING[0]}
     begin
     empty=$(each_replica memory_mib status RssAnon) cpu=$(each_replica cpu_seconds)
-    create_objects "$(sets_path '{namespace}')" "$NAMESPACES" '{apiVersion: "apps.tkestack.io/v1", kind: "TApp",
+    create_objects "$(SIDE=ours sets_path '{namespace}')" "$NAMESPACES" '{apiVersion: "apps.tkestack.io/v1", kind: "TApp",
         metadata: {name: "set", namespace: "bench-\(.)"}, spec: {replicas: '"$PODS"', serviceName: "set",
         selector: {matchLabels: {app: "set"}}, template: {metadata: {labels: {app: "set"}}, spec: '"$POD_SPEC"'}}}'
     await_stored $total pods/bench- 'InPlaceUpdate..True'
