@@ -16,7 +16,7 @@ spec:
           command: [kcpd]
           args: [--shards=3]
           resources:
-            requests: {cpu: 10m, memory: 24Mi}
+            requests: {cpu: 10m, memory: 40Mi}
             limits: {memory: 256Mi}
 ---
 apiVersion: policy/v1

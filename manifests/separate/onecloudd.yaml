@@ -16,7 +16,7 @@ spec:
           command: [onecloudd]
           args: [--shards=3]
           resources:
-            requests: {cpu: 10m, memory: 32Mi}
+            requests: {cpu: 10m, memory: 24Mi}
             limits: {memory: 256Mi}
 ---
 apiVersion: policy/v1
