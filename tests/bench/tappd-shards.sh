@@ -58,6 +58,12 @@ largest_growth() {
         print most + 0 }'
 }
 
+# cache_growth EMPTY: once idle workers have ended, and the buffers of their requests are given back.
+cache_growth() {
+    sleep 12
+    largest_growth "$1" "$(each_replica memory_mib status RssAnon)"
+}
+
 all_sets_are_full() {
     api /apis/apps.tkestack.io/v1/tapps | jq --exit-status 'all(.items[]; .status.replicas == .spec.replicas)' >/dev/null
 }
@@ -80,7 +86,7 @@ measure() {
     await_settled $total
     record wall_s "$(difference "$BEGAN" "$ENDED")"
     record cpu_s "$(largest_growth "$cpu" "$(each_replica cpu_seconds)")"
-    record cache_mib "$(largest_growth "$empty" "$(each_replica memory_mib status RssAnon)")"
+    record cache_mib "$(cache_growth "$empty")"
     record cached_pods "$(for replica in "${!RUNNING[@]}"; do
         replica_metric "$replica" 'watchbill_cache_objects{kind="Pod"}'
     done | sort -n | tail -n 1)"
@@ -91,7 +97,7 @@ measure() {
     await_settled $total
     for ((replica = 1; replica < $1; replica++)); do start_replica $replica; done
     await_settled $total
-    record scaled_cache_mib "$(largest_growth "$empty" "$(each_replica memory_mib status RssAnon)")"
+    record scaled_cache_mib "$(cache_growth "$empty")"
 }
 
 run_ours() { measure "$REPLICAS"; }
