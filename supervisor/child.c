@@ -186,8 +186,8 @@ static void await_exit(Child *child, uint64_t patience) {
 }
 
 static void send_term(Child *child) {
+    send_signal(child, SIGCONT); /* first, because during the exit it would hang LeakSanitizer */
     send_signal(child, SIGTERM);
-    send_signal(child, SIGCONT);
     await_exit(child, child->crew->settings->stop_timeout);
 }
 

@@ -18,6 +18,7 @@ struct Process {
     pid_t pid;
     char *name, *log_path;
     atomic_bool awaited; /* the test has seen how it ended */
+    atomic_bool frozen;
 };
 
 static const char *find_program(const char *program) {
@@ -98,8 +99,10 @@ static bool is_crash(int status) {
 
 static void end_process(void *context) {
     Process *process = context;
+    /* A SIGCONT that reaches an exiting process cancels the stop that LeakSanitizer then waits for, for ever. */
+    if (process->frozen)
+        process_signal(process, SIGCONT);
     process_signal(process, SIGTERM);
-    kill(-process->pid, SIGCONT);
     Waiting waiting = waiting_begin(PATIENCE);
     while (process_running(process) && waiting_pause(&waiting)) {
     }
@@ -158,6 +161,8 @@ bool process_running(Process *process) {
 }
 
 void process_signal(Process *process, int signal) {
+    if (signal == SIGSTOP || signal == SIGCONT)
+        process->frozen = signal == SIGSTOP;
     kill(process->pid, signal);
 }
 
