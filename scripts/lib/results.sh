@@ -56,9 +56,10 @@ count_log() {
     done <"$1"
 }
 
-# print_fault_counts FILE: a line for each scenario in the fault harness's log, and the sums.
+# print_fault_counts FILE: a line for each scenario in the fault harness's log, and the sums. Of a case that ran
+# more than once, the last result counts.
 print_fault_counts() {
-    sort "$1" | awk -F '\t' '
+    tac "$1" | awk -F '\t' '!seen[$1, $2, $3 == "cases" ? "" : $4]++' | sort | awk -F '\t' '
         function show(name) {
             printf "%-22s %6d %6d %6d %6d\n", name, n[name, "cases"], n[name, "passed"], n[name, "missed"], n[name, "failed"]
         }

@@ -91,6 +91,13 @@ static void log_line(const Scenario *scenario, const char *verdict, const char *
     fclose(file);
 }
 
+/* Whether the log, which `scripts/test --continue` keeps, says that the case has struck and passed. */
+static bool has_passed(const Scenario *scenario, const Case *item) {
+    const char *path = getenv("WATCHBILL_FAULT_LOG");
+    const char *line = arena_printf("%s\t%s\tpassed\t%s\n", scenario->subject->daemon, scenario->name, item->name);
+    return !text_empty(path) && strstr(read_text(path), line);
+}
+
 static int64_t sample_size(void) {
     const char *text = getenv("WATCHBILL_FAULT_SAMPLE");
     int64_t size = INT32_MAX;
@@ -111,6 +118,8 @@ void scenario_sweep(const Scenario *scenario) {
         if (ran == sample || failed == FAILURE_LIMIT || fnmatch(pattern, item->name, 0) != 0)
             continue;
         ARENA_SCOPE(scratch);
+        if (has_passed(scenario, item))
+            continue;
         Outcome outcome = run_apart(&sweep, run_steps, item);
         bool hit = json_bool(outcome.result, "hit", false);
         ran++;
@@ -123,7 +132,7 @@ void scenario_sweep(const Scenario *scenario) {
             show_logs(&outcome);
     }
     if (ran == 0)
-        cr_skip_test("no case is named like %s", pattern);
+        cr_skip_test("no case that is still to run is named like %s", pattern);
     /* Now and then a run needs one status write less than the clean one did. */
     cr_expect_leq(missed, 10 + ran / 4, "%d of %d runs never made the write that was to be struck", missed, ran);
 }
