@@ -33,5 +33,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_STRIP_FILES ON)
 # Written out, because dpkg-shlibdeps cannot read a cross build. scripts/check-install compares it with the programs.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libcurl4 (>= 7.88), libcjson1 (>= 1.7.15), libyaml-0-2, libssl3, \
-libsystemd0 (>= 252), libmicrohttpd12 (>= 0.9.75), libwslay1, libmariadb3, ca-certificates")
+libsystemd0 (>= 252), libmicrohttpd12 (>= 0.9.75), libnghttp2-14 (>= 1.52), libwslay1, libmariadb3, ca-certificates")
 include(CPack)

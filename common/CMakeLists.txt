@@ -1,4 +1,5 @@
-pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET libcurl libcjson yaml-0.1 libssl libcrypto libsystemd libmicrohttpd)
+pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET libcurl libnghttp2 libcjson yaml-0.1 libssl libcrypto libsystemd
+    libmicrohttpd)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(watchbill STATIC ${sources})

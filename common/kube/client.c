@@ -14,7 +14,8 @@
 #define CREDENTIALS_POLL (20 * MSEC)
 #define RETRY_AFTER_CAP (30 * SECOND)
 enum {
-    IN_FLIGHT_LIMIT = 40, /* more than one batch; each costs about 60 KiB, mostly in libcurl */
+    IN_FLIGHT_LIMIT = 40, /* more than one batch */
+    TURNED_AWAY_RETRIES = 5,
     THROTTLED_RETRIES = 10,
     BROKEN_READ_RETRIES = 2,
 };
@@ -49,8 +50,9 @@ struct KubeCall {
     bool writes_secret;
     bool urgent, deletes, no_retry;
     bool repeatable; /* harmless if it happens twice */
+    bool paid;       /* it has its token of the rate limit */
     bool in_line, unknown, reauthenticated;
-    unsigned retries;
+    unsigned retries, turned_away;
     uint64_t sent_at;
     HttpTransfer *transfer;
     Timer *pause;
@@ -197,6 +199,15 @@ static void on_reply(void *context, int result, const HttpReply *reply, const Er
     KubeCall *call = context;
     Kube *kube = call->kube;
     forget_transfer(call);
+    call->paid = result == -EAGAIN && call->turned_away++ < TURNED_AWAY_RETRIES;
+    if (call->paid) { /* this was no try, as it has had no effect */
+        unlink_call(call);
+        join_line(call);
+        loop_timer_set(kube->line_timer, 0);
+        return;
+    }
+    if (result == -EAGAIN)
+        result = -ECONNREFUSED;
     const char *code = reply->status ? arena_printf("%d", reply->status) : "<error>";
     account(call, code, reply);
 
@@ -250,6 +261,7 @@ static int send_call(KubeCall *call, const Identity *identity, Error *err) {
                                 .server_name = kube->config.tls_server_name,
                                 .insecure = kube->config.insecure,
                                 .proxy = text_or(kube->config.proxy_url, NULL)};
+    request.same_server = true;
     request.headers = (Strings){0};
     VEC_EACH(header, &call->request.headers)
         VEC_PUSH(&request.headers, *header);
@@ -288,7 +300,7 @@ static bool serve_first(Kube *kube) {
     if (r == -EAGAIN)
         ready_at = now + CREDENTIALS_POLL;
     else if (r >= 0 && !call->urgent)
-        ready_at = kube->in_flight >= IN_FLIGHT_LIMIT ? NEVER : rate_limit_take(&kube->limit, now);
+        ready_at = kube->in_flight >= IN_FLIGHT_LIMIT ? NEVER : call->paid ? 0 : rate_limit_take(&kube->limit, now);
     if (ready_at) {
         loop_timer_set(kube->line_timer, ready_at);
         return false;
@@ -332,7 +344,7 @@ static void on_probe_done(void *context, int result, UNUSED const KubeReply *rep
     http_disconnect(kube->http);
 }
 
-/* libcurl sends no HTTP/2 ping, so a request stands in for one. */
+/* Unlike an HTTP/2 ping, a request also gets past a gateway, and works over HTTP/1.1. */
 static void on_probe_timer(void *context) {
     Kube *kube = context;
     if (kube->streams == 0)

@@ -55,7 +55,8 @@ static void set_trust(CURL *handle, const HttpRoute *route) {
 }
 
 /* Reads a proxy's URL as kubectl does, where libcurl would differ. */
-static void set_proxy(CURL *handle, const HttpRoute *route, const char *proxy) {
+static void set_proxy(Easy *easy, const HttpRoute *route, const char *proxy) {
+    CURL *handle = easy->handle;
     const char *scheme_end = strstr(proxy, "://");
     if (strncasecmp(proxy, "socks5://", strlen("socks5://")) == 0) /* the proxy resolves the name */
         proxy = arena_printf("socks5h%s", scheme_end);
@@ -64,7 +65,8 @@ static void set_proxy(CURL *handle, const HttpRoute *route, const char *proxy) {
     curl_easy_setopt(handle, CURLOPT_PROXY, proxy);
     if (route->proxy)
         curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
-    if (strncasecmp(proxy, "https://", strlen("https://")) != 0)
+    easy->tls_proxy = strncasecmp(proxy, "https://", strlen("https://")) == 0;
+    if (!easy->tls_proxy)
         return;
     if (route->ca) /* beside the system's roots */
         set_blob(handle, CURLOPT_PROXY_CAINFO_BLOB, route->ca);
@@ -82,7 +84,7 @@ static int set_destination(Easy *easy, const HttpRequest *request, Error *err) {
         return error_set(err, -EINVAL, "not a valid http or https URL: %s", curl_url_strerror(code));
     const char *host = url_part(url, CURLUPART_HOST), *scheme = url_part(url, CURLUPART_SCHEME);
 
-    set_proxy(easy->handle, route, route->proxy ? route->proxy : easy_default_proxy(scheme, host));
+    set_proxy(easy, route, route->proxy ? route->proxy : easy_default_proxy(scheme, host));
     /* Only TLS negotiates HTTP/2. Waiting for it elsewhere would queue requests behind a slow one. */
     curl_easy_setopt(easy->handle, CURLOPT_PIPEWAIT, (long)text_equal(scheme, "https"));
     if (request->http2_only && text_equal(scheme, "http")) {
@@ -108,13 +110,9 @@ static int set_destination(Easy *easy, const HttpRequest *request, Error *err) {
     return 0;
 }
 
-static int set_headers(Easy *easy, const HttpRequest *request, Error *err) {
+static void set_headers(Easy *easy, const HttpRequest *request) {
     size_t size = 0;
     VEC_EACH(header, &request->headers) {
-        for (const char *c = *header; *c; c++)
-            if ((unsigned char)*c < ' ' || *c == '\x7f')
-                return error_set(err, -EINVAL, "the header %.*s holds a line break or another control character",
-                                 (int)strcspn(*header, ":\r\n"), *header);
         easy->headers = curl_slist_append(easy->headers, *header);
         size += strlen(*header);
     }
@@ -123,7 +121,6 @@ static int set_headers(Easy *easy, const HttpRequest *request, Error *err) {
     if (request->body && !request->aws_sigv4) /* which would sign the empty header */
         easy->headers = curl_slist_append(easy->headers, "Expect:");
     curl_easy_setopt(easy->handle, CURLOPT_HTTPHEADER, easy->headers);
-    return 0;
 }
 
 static void set_method(CURL *handle, const HttpRequest *request) {
@@ -145,6 +142,7 @@ int easy_prepare(Easy *easy, const HttpRequest *request, Error *err) {
     CURL *handle = easy->handle = curl_easy_init();
     if (!handle)
         return error_set(err, -ENOMEM, "libcurl could not start a transfer");
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, easy->detail);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
@@ -161,7 +159,9 @@ int easy_prepare(Easy *easy, const HttpRequest *request, Error *err) {
     set_trust(handle, &request->route);
     set_method(handle, request);
     int r = set_destination(easy, request, err);
-    return r < 0 ? r : set_headers(easy, request, err);
+    if (r >= 0)
+        set_headers(easy, request);
+    return r;
 }
 
 void easy_release(Easy *easy) {
@@ -169,6 +169,10 @@ void easy_release(Easy *easy) {
     curl_slist_free_all(easy->headers);
     curl_slist_free_all(easy->connect_to);
     *easy = (Easy){0};
+}
+
+const char *easy_explain(const Easy *easy, CURLcode code) {
+    return text_or(easy->detail, curl_easy_strerror(code));
 }
 
 int easy_result(CURLcode code, bool sent) {

@@ -2,8 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "net/easy.h"
-#include "net/sockets.h"
+#include "net/h2.h"
 #include <semaphore.h>
 #include <utlist.h>
 
@@ -13,74 +12,47 @@ enum { DEFAULT_REPLY_LIMIT = 16 << 20, HEADER_LIMIT = 256 << 10 };
 struct Http {
     Loop *loop;
     Sockets sockets;
+    H2Pool h2;
     HttpTransfer *transfers;
 };
 
-struct HttpTransfer {
-    Http *http;
-    Easy easy;
-    HttpHandler handler;
-    bool writes, sent;
-    int local_port;
-    uint64_t started, deadline;
-    Timer *timer; /* libcurl's own time-out does not run while a transfer waits for a connection */
-    size_t reply_limit;
-    Buf headers, body;
-    int refusal; /* why a callback of ours ended it */
-    Error error;
-    char detail[CURL_ERROR_SIZE];
-    HttpTransfer *prev, *next;
-};
-
-static int status_of(const HttpTransfer *transfer) {
-    long status = 0;
-    curl_easy_getinfo(transfer->easy.handle, CURLINFO_RESPONSE_CODE, &status);
-    return (int)status;
+bool transfer_may_send(HttpTransfer *transfer) {
+    if (transfer->writes && transfer->sent) /* libcurl means to send it again */
+        transfer->refusal = error_set(&transfer->error, -ECONNRESET, "the connection closed before the reply");
+    else if (transfer->writes)
+        transfer->refusal = guard_check(&transfer->handler.guard, &transfer->deadline, &transfer->error);
+    transfer->sent |= transfer->refusal >= 0;
+    return transfer->refusal >= 0;
 }
 
-static size_t on_header(char *bytes, UNUSED size_t one, size_t size, void *context) {
-    HttpTransfer *transfer = context;
-    if (transfer->headers.size + size > HEADER_LIMIT) {
+bool transfer_take_headers(HttpTransfer *transfer, const char *bytes, size_t size) {
+    if (transfer->headers.size + size > HEADER_LIMIT)
         transfer->refusal = error_set(&transfer->error, -EFBIG, "the reply's headers exceed %d bytes", HEADER_LIMIT);
-        return 0;
-    }
-    buf_append(&transfer->headers, bytes, size);
-    return size;
+    else
+        buf_append(&transfer->headers, bytes, size);
+    return transfer->refusal >= 0;
 }
 
-static size_t on_body(char *bytes, UNUSED size_t one, size_t size, void *context) {
-    HttpTransfer *transfer = context;
-    if (transfer->handler.data && status_of(transfer) / 100 == 2)
+bool transfer_take_body(HttpTransfer *transfer, const char *bytes, size_t size) {
+    if (transfer->handler.data && transfer->status / 100 == 2)
         transfer->refusal = transfer->handler.data(transfer->handler.context, bytes, size, &transfer->error);
     else if (transfer->body.size + size > transfer->reply_limit)
         transfer->refusal =
             error_set(&transfer->error, -EFBIG, "the reply exceeds the limit of %zu bytes", transfer->reply_limit);
     else
         buf_append(&transfer->body, bytes, size);
-    return transfer->refusal < 0 ? 0 : size;
-}
-
-/* The last moment before bytes leave. libcurl comes here a second time when it means to send the request again. */
-static int on_connected(void *context, UNUSED char *remote, UNUSED char *local, UNUSED int port, int local_port) {
-    HttpTransfer *transfer = context;
-    if (transfer->writes && transfer->sent)
-        transfer->refusal = error_set(&transfer->error, -ECONNRESET, "the connection closed before the reply");
-    else if (transfer->writes)
-        transfer->refusal = guard_check(&transfer->handler.guard, &transfer->deadline, &transfer->error);
-    if (transfer->refusal < 0)
-        return CURL_PREREQFUNC_ABORT;
-    transfer->sent = true;
-    transfer->local_port = local_port;
-    return CURL_PREREQFUNC_OK;
+    return transfer->refusal >= 0;
 }
 
 static void detach(HttpTransfer *transfer) {
     Http *http = transfer->http;
-    curl_multi_remove_handle(http->sockets.multi, transfer->easy.handle);
+    if (transfer->stream)
+        h2_remove(transfer);
+    else
+        curl_multi_remove_handle(http->sockets.multi, transfer->easy.handle);
     easy_release(&transfer->easy);
     loop_timer_free(transfer->timer);
     DL_DELETE(http->transfers, transfer);
-    http->sockets.awaited -= !transfer->handler.data;
 }
 
 static void destroy(HttpTransfer *transfer) {
@@ -94,14 +66,14 @@ void http_cancel(HttpTransfer *transfer) {
     destroy(transfer);
 }
 
-static void finish(HttpTransfer *transfer, int result) {
-    HttpReply reply = {.status = status_of(transfer),
+void transfer_finish(HttpTransfer *transfer, int result) {
+    HttpReply reply = {.status = transfer->status,
                        .body = buf_text(&transfer->body),
                        .size = transfer->body.size,
                        .headers = buf_text(&transfer->headers),
                        .sent = transfer->sent};
     detach(transfer);
-    transfer->handler.done(transfer->handler.context, result, &reply, &transfer->error);
+    transfer->handler.done(transfer->handler.context, MIN(result, 0), &reply, &transfer->error);
     destroy(transfer);
 }
 
@@ -109,38 +81,79 @@ static void on_deadline(void *context) {
     HttpTransfer *transfer = context;
     uint64_t now = clock_now(), waited = now - transfer->started;
     /* A connection that other replies still arrive on is slow, not dead. */
-    if (transfer->local_port > 0)
+    if (transfer->stream)
+        h2_break_silent(transfer, now - waited / 2);
+    else if (transfer->local_port > 0)
         sockets_break_silent(&transfer->http->sockets, transfer->local_port, now - waited / 2);
-    finish(transfer, error_set(&transfer->error, -ETIMEDOUT, "no %s within %.1fs",
-                               transfer->sent ? "complete reply" : "connection", (double)waited / SECOND));
+    transfer_finish(transfer, error_set(&transfer->error, -ETIMEDOUT, "no %s within %.1fs",
+                                        transfer->sent ? "complete reply" : "connection", (double)waited / SECOND));
 }
 
-static void finish_ended_transfers(void *context) {
-    Http *http = context;
-    int left;
-    for (CURLMsg *message; (message = curl_multi_info_read(http->sockets.multi, &left));) {
-        char *attached;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &attached);
-        HttpTransfer *transfer = (HttpTransfer *)attached;
-        CURLcode code = message->data.result;
-        int result = MIN(transfer->refusal, 0);
-        if (result == 0 && code != CURLE_OK)
-            result = error_set(&transfer->error, easy_result(code, transfer->sent), "%s",
-                               text_or(transfer->detail, curl_easy_strerror(code)));
-        finish(transfer, result);
-    }
+static size_t on_header(char *bytes, UNUSED size_t one, size_t size, void *context) {
+    HttpTransfer *transfer = context;
+    long status = 0;
+    curl_easy_getinfo(transfer->easy.handle, CURLINFO_RESPONSE_CODE, &status);
+    transfer->status = (int)status;
+    return transfer_take_headers(transfer, bytes, size) ? size : 0;
 }
 
-static void set_callbacks(HttpTransfer *transfer) {
+static size_t on_body(char *bytes, UNUSED size_t one, size_t size, void *transfer) {
+    return transfer_take_body(transfer, bytes, size) ? size : 0;
+}
+
+static int on_connected(void *context, UNUSED char *remote, UNUSED char *local, UNUSED int port, int local_port) {
+    HttpTransfer *transfer = context;
+    transfer->local_port = local_port;
+    return transfer_may_send(transfer) ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+static void on_completed(void *context, CURLcode code) {
+    HttpTransfer *transfer = context;
+    int result = transfer->refusal;
+    if (result >= 0 && code != CURLE_OK)
+        result =
+            error_set(&transfer->error, easy_result(code, transfer->sent), "%s", easy_explain(&transfer->easy, code));
+    transfer_finish(transfer, result);
+}
+
+static int hand_to_libcurl(HttpTransfer *transfer, const HttpRequest *request, Error *err) {
+    int r = easy_prepare(&transfer->easy, request, err);
+    if (r < 0)
+        return r;
     CURL *handle = transfer->easy.handle;
-    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
-    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_connected);
     curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
+    transfer->completion = (Completion){on_completed, transfer};
+    sockets_add(&transfer->http->sockets, handle, &transfer->completion);
+    return 0;
+}
+
+static bool has_byte_below(const char *text, unsigned char least) {
+    while ((unsigned char)*text >= least && *text != '\x7f')
+        text++;
+    return *text != '\0';
+}
+
+static int check_request(const HttpRequest *request, Error *err) {
+    if (has_byte_below(text_or(request->url, ""), '!'))
+        return error_set(err, -EINVAL, "not a valid http or https URL: it holds a space or a control character");
+    VEC_EACH(header, &request->headers)
+        if (has_byte_below(*header, ' '))
+            return error_set(err, -EINVAL, "the header %.*s holds a line break or another control character",
+                             (int)strcspn(*header, ":\r\n"), *header);
+    return 0;
+}
+
+static int dispatch(HttpTransfer *transfer, const HttpRequest *request, Error *err) {
+    int r = check_request(request, err);
+    if (r < 0)
+        return r;
+    r = request->same_server ? h2_add(&transfer->http->h2, transfer, request, err) : -ENOTSUP;
+    return r == -ENOTSUP ? hand_to_libcurl(transfer, request, err) : r;
 }
 
 int http_start(Http *http, const HttpRequest *request, const HttpHandler *handler, HttpTransfer **out, Error *err) {
@@ -155,24 +168,22 @@ int http_start(Http *http, const HttpRequest *request, const HttpHandler *handle
 
     int r = transfer->writes ? guard_check(&handler->guard, &transfer->deadline, err) : 0;
     if (r >= 0)
-        r = easy_prepare(&transfer->easy, request, err);
+        r = dispatch(transfer, request, err);
     if (r < 0) {
         easy_release(&transfer->easy);
         destroy(transfer);
         return r;
     }
-    set_callbacks(transfer);
     transfer->timer = loop_timer_new(http->loop, on_deadline, transfer);
     loop_timer_set(transfer->timer, transfer->deadline);
     DL_APPEND(http->transfers, transfer);
-    http->sockets.awaited += !handler->data;
-    sockets_add(&http->sockets, transfer->easy.handle);
     if (out)
         *out = transfer;
     return 0;
 }
 
 void http_disconnect(Http *http) {
+    h2_break_all(&http->h2);
     sockets_break_silent(&http->sockets, 0, NEVER);
 }
 
@@ -182,7 +193,8 @@ uint64_t http_last_heard(const Http *http) {
 
 static void open_on_loop(void *context) {
     Http *http = context;
-    sockets_open(&http->sockets, http->loop, finish_ended_transfers, http);
+    sockets_open(&http->sockets, http->loop);
+    http->h2.sockets = &http->sockets;
 }
 
 Http *http_new(Loop *loop) {
@@ -198,6 +210,7 @@ static void close_on_loop(void *context) {
         next = transfer->next;
         http_cancel(transfer);
     }
+    h2_close(&http->h2);
     sockets_close(&http->sockets);
 }
 

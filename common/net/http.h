@@ -1,4 +1,4 @@
-/* HTTP client: libcurl's multi interface on a Loop. One Http is one pool of connections.
+/* HTTP client on a Loop. One Http is one pool of connections.
  * It follows no redirect, sends no write twice, and drops a connection on which a request timed out. */
 #pragma once
 
@@ -34,6 +34,10 @@ typedef struct HttpRequest {
     size_t reply_limit;          /* 0 is 16 MiB */
     bool read_only;              /* a POST that changes nothing needs no grant */
     bool http2_only;             /* HTTP/2 even without TLS, as gRPC needs */
+    /* All of a client's requests that set this have one server, and one route until http_disconnect. That makes them
+     * much cheaper over HTTP/2. They bring every header themselves, so `user` and `aws_sigv4` do not apply.
+     * One that fails with -EAGAIN has had no effect, and should be started again. */
+    bool same_server;
 } HttpRequest;
 
 typedef struct HttpReply {

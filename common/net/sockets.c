@@ -5,10 +5,6 @@
 #include <netinet/in.h>
 #include <utlist.h>
 
-#define GATHER_EACH (MSEC / 4)
-#define GATHER_LIMIT (10 * MSEC)
-enum { GATHER_FROM = 8 };
-
 /* A connection, from when libcurl opens it until it closes it; or a resolver's descriptor while it is polled. */
 typedef struct Socket {
     Sockets *sockets;
@@ -38,38 +34,21 @@ static void forget(Socket *socket) {
 }
 
 static void step(Sockets *sockets, int fd, int events) {
-    int running;
+    int running, left;
     curl_multi_socket_action(sockets->multi, fd, events, &running);
-    sockets->stepped(sockets->context);
-}
-
-static void end_gathering(void *context) {
-    Sockets *sockets = context;
-    sockets->gathering = false;
-    for (const Socket *socket = sockets->all; socket; socket = socket->next)
-        if (socket->source)
-            sd_event_source_set_enabled(socket->source, SD_EVENT_ON);
-}
-
-/* libcurl visits every transfer of a connection each time that it reads. So with many in flight, we let replies
- * gather for a moment after each read. A few requests are never delayed. */
-static void gather(Socket *socket) {
-    Sockets *sockets = socket->sockets;
-    if (sockets->awaited < GATHER_FROM)
-        return;
-    sd_event_source_set_enabled(socket->source, SD_EVENT_OFF);
-    if (!sockets->gathering)
-        loop_timer_set(sockets->gather_timer, clock_now() + MIN(sockets->awaited * GATHER_EACH, GATHER_LIMIT));
-    sockets->gathering = true;
+    for (const CURLMsg *message; (message = curl_multi_info_read(sockets->multi, &left));) {
+        char *attached;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &attached);
+        const Completion *completion = (const Completion *)attached;
+        completion->fn(completion->context, message->data.result);
+    }
 }
 
 static int on_ready(UNUSED sd_event_source *source, int fd, uint32_t events, void *context) {
     Socket *socket = context;
     ARENA_SCOPE(scratch);
-    if (events & EPOLLIN) {
+    if (events & EPOLLIN)
         socket->sockets->last_heard = socket->last_heard = clock_now();
-        gather(socket);
-    }
     step(socket->sockets, fd,
          (events & (EPOLLIN | EPOLLHUP) ? CURL_CSELECT_IN : 0) | (events & EPOLLOUT ? CURL_CSELECT_OUT : 0) |
              (events & EPOLLERR ? CURL_CSELECT_ERR : 0));
@@ -121,12 +100,11 @@ static void start_libcurl(void) {
     curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
-void sockets_open(Sockets *sockets, Loop *loop, LoopFn *stepped, void *context) {
+void sockets_open(Sockets *sockets, Loop *loop) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_libcurl);
-    *sockets = (Sockets){.loop = loop, .multi = curl_multi_init(), .stepped = stepped, .context = context};
+    *sockets = (Sockets){.loop = loop, .multi = curl_multi_init()};
     sockets->timer = loop_timer_new(loop, on_timer, sockets);
-    sockets->gather_timer = loop_timer_new(loop, end_gathering, sockets);
     curl_multi_setopt(sockets->multi, CURLMOPT_SOCKETFUNCTION, on_interest);
     curl_multi_setopt(sockets->multi, CURLMOPT_SOCKETDATA, sockets);
     curl_multi_setopt(sockets->multi, CURLMOPT_TIMERFUNCTION, on_timer_request);
@@ -136,7 +114,6 @@ void sockets_open(Sockets *sockets, Loop *loop, LoopFn *stepped, void *context) 
 void sockets_close(Sockets *sockets) {
     curl_multi_cleanup(sockets->multi);
     loop_timer_free(sockets->timer);
-    loop_timer_free(sockets->gather_timer);
     for (Socket *socket = sockets->all, *next; socket; socket = next) {
         next = socket->next;
         sd_event_source_disable_unref(socket->source);
@@ -144,7 +121,8 @@ void sockets_close(Sockets *sockets) {
     }
 }
 
-void sockets_add(Sockets *sockets, CURL *handle) {
+void sockets_add(Sockets *sockets, CURL *handle, const Completion *completion) {
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, completion);
     curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, on_open);
     curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, sockets);
     curl_easy_setopt(handle, CURLOPT_CLOSESOCKETFUNCTION, on_close);

@@ -43,7 +43,7 @@ need_packages() {
 }
 
 LIBRARY_PACKAGES=(libcurl4-openssl-dev libcjson-dev libyaml-dev libssl-dev libsystemd-dev libmicrohttpd-dev uthash-dev
-    libwslay-dev libmariadb-dev)
+    libnghttp2-dev libwslay-dev libmariadb-dev)
 
 need_build_packages() {
     need_packages gcc libc6-dev cmake:cmake ninja-build:ninja make:make pkgconf:pkg-config "${LIBRARY_PACKAGES[@]}" "$@"
