@@ -9,6 +9,7 @@
 #include "kube/conditions.h"
 #include "model/names.h"
 #include "model/spec.h"
+#include "runtime/adopt.h"
 #include "status.h"
 #include "work.h"
 
@@ -108,6 +109,13 @@ static Work *prepare(Pass *pass, const Entry *entry, const Plan *plan) {
     return work;
 }
 
+static bool writes_objects(const Plan *plan) {
+    bool writes = plan->foundation.count > 0 || plan->edits.count > 0;
+    for (int i = 0; i < SECRET_COUNT; i++)
+        writes |= plan->certificate_steps[i] != CERTIFICATE_KEEP;
+    return plan->model && writes;
+}
+
 static int reconcile(Pass *pass, Error *err) {
     const Entry *entry = view_get(pass->view, &watch_clusters, pass->namespace, pass->name);
     if (!entry || entry->deleted) {
@@ -124,6 +132,10 @@ static int reconcile(Pass *pass, Error *err) {
     expiry_publish(pass->shard, pass->namespace, pass->name, observed->secrets);
 
     const Plan *plan = plan_platform(observed);
+    /* Else a platform that was just deleted could get new passwords, or take back the objects that it orphaned. */
+    r = writes_objects(plan) ? pass_confirm_owner(pass, entry, err) : 0;
+    if (r < 0)
+        return r;
 
     Work *work = prepare(pass, entry, plan);
     if (plan->model && (!plan->taking_over || pass->dry_run))

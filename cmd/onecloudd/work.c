@@ -17,6 +17,11 @@ static const char *describe(const Edit *edit) {
     return arena_printf("%c%s %s %s", *verb - 'A' + 'a', verb + 1, edit->kind->name, edit->name);
 }
 
+void work_note_write(Work *work, int result) {
+    work->wrote |= result == 0 || result == KUBE_CONFLICT;
+    work->raced |= result == KUBE_CONFLICT;
+}
+
 /* A failure becomes a problem and an Event, but stops no other write. */
 static int write_edit(Work *work, const Edit *edit) {
     Pass *pass = work->pass;
@@ -40,8 +45,7 @@ static int write_edit(Work *work, const Edit *edit) {
                       "for a webhook that rewrites it",
                       edit->kind->name, edit->name);
     const char *subject = arena_printf("%s in OnecloudCluster %s", describe(edit), pass->name);
-    work->wrote |= r == 0 || r == KUBE_CONFLICT;
-    work->raced |= r == KUBE_CONFLICT;
+    work_note_write(work, r);
     if (r == 0)
         pass_event(pass, work->cluster, EVENT_NORMAL, arena_printf("Successful%s", verb_of(edit)), "%s successful",
                    subject);

@@ -37,6 +37,8 @@ typedef struct Task {
 Progress *progress_of(const Work *work, const Component *component);
 /* Adds the actions that write the plan's objects, with those of work_servers.c between them. */
 void work_add_actions(Work *work);
+/* Takes the result of a write to Kubernetes. */
+void work_note_write(Work *work, int result);
 
 /* Actions, whose parameter is a Task. */
 int work_ensure_logins(Pass *pass, void *params, Error *err);

@@ -41,8 +41,7 @@ static int restart(Work *work, const Component *reader, const char *cause, Error
                                      .version = scan_string(scan_path(map, "metadata.resourceVersion")),
                                      .metadata_only = true},
                       NULL, err);
-    work->wrote |= r == 0 || r == KUBE_CONFLICT;
-    work->raced |= r == KUBE_CONFLICT;
+    work_note_write(work, r);
     return r;
 }
 

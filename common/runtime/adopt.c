@@ -23,9 +23,7 @@ static KubeRequest request_for(const Entry *entry) {
         .kind = entry->kind, .namespace = entry->namespace, .name = entry->name, .metadata_only = true};
 }
 
-/* The cache may not show yet that the owner is going, and the garbage collector would take what it adopts. */
-static int confirm_owner(Pass *pass, void *params, Error *err) {
-    const Entry *owner = params;
+int pass_confirm_owner(Pass *pass, const Entry *owner, Error *err) {
     KubeRequest request = request_for(owner);
     cJSON *live;
     int r = kube_fetch(pass->kube, &request, &live, err);
@@ -35,6 +33,10 @@ static int confirm_owner(Pass *pass, void *params, Error *err) {
         return error_set(err, KUBE_CONFLICT, "%s %s is gone or being deleted, so it adopts nothing", owner->kind->name,
                          owner->name);
     return 0;
+}
+
+static int confirm_owner(Pass *pass, void *owner, Error *err) {
+    return pass_confirm_owner(pass, owner, err);
 }
 
 /* Entries do not keep the other owners, and a merge patch replaces the whole list, so it is read first. */

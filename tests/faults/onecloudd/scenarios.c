@@ -100,6 +100,9 @@ static void scrub(cJSON *object) {
         json_set(object, "data", decoded_data(object));
     else if (text_equal(kind, "Secret"))
         blank_members(json_get(object, "data"));
+    /* A component whose new image has to wait gets its new config first, so it has one generation more. */
+    JSON_EACH(component, json_get(object, "status"))
+        blank(component, "deployment.observedGeneration");
     /* These are digests of texts that hold ids or passwords. */
     blank_members(json_get(object, "status.maintained.roles"));
     if (!text_equal(kind, "OnecloudCluster"))
