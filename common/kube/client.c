@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "kube/credentials.h"
 #include "kube/limit.h"
+#include <stdatomic.h>
 #include <utlist.h>
 
 #define DEFAULT_IDLE_PROBE (30 * SECOND)
@@ -34,6 +35,7 @@ struct Kube {
     KubeCall *line;    /* waiting to be sent */
     KubeCall *started; /* in flight, or pausing before a retry */
     unsigned in_flight, streams;
+    atomic_uint calls; /* all that are not streams */
     Timer *line_timer, *probe_timer;
     KubeCall *probe;
     uint64_t probed;
@@ -75,6 +77,7 @@ static KubeCall *call_new(Kube *kube, const KubeRequest *request, const KubeHand
     call->kube = kube;
     call->handler = *handler;
     call->urgent = handler->data != NULL;
+    kube->calls += !handler->data;
     call->deletes = request->verb == KUBE_DELETE;
     call->no_retry = request->no_retry;
     call->repeatable = request->verb == KUBE_CREATE ? kube_request_name(request) != NULL
@@ -120,6 +123,7 @@ static void unlink_call(KubeCall *call) {
 }
 
 static void call_free(KubeCall *call) {
+    call->kube->calls -= !call->handler.data;
     loop_timer_free(call->pause);
     arena_release(&call->arena);
     free(call);
@@ -429,6 +433,10 @@ void kube_release(Kube **kube) {
 
 Loop *kube_loop(const Kube *kube) {
     return kube->loop;
+}
+
+bool kube_is_full(const Kube *kube) {
+    return kube->calls >= IN_FLIGHT_LIMIT;
 }
 
 bool kube_is_foreign(const Kube *kube) {

@@ -22,6 +22,8 @@ int kube_new(Loop *loop, const KubeConfig *config, const KubeOptions *options, K
 void kube_free(Kube *kube);
 void kube_release(Kube **kube); /* for AUTO */
 Loop *kube_loop(const Kube *kube);
+/* Whether one more request would only wait in line. Any thread may ask. */
+bool kube_is_full(const Kube *kube);
 
 /* Blocking calls, for any thread but the loop's. Results are in the current arena, and may be NULL if unwanted.
  * A write needs the caller's grant (see net/caller.h). request.h lists the error codes. */

@@ -19,6 +19,15 @@ enum { PAGE_SIZE = 500 };
 
 typedef enum WatchState { WATCH_LISTING, WATCH_FOLLOWING, WATCH_PAUSING } WatchState;
 
+/* A page names its successor before its items, so the server can work on that while this one arrives. */
+typedef struct Page {
+    Watch *watch;
+    KubeCall *call;
+    ListSplitter splitter;
+    bool continuing; /* it is not the list's first */
+    bool headed;     /* its metadata has been read */
+} Page;
+
 struct Watch {
     Kube *kube;
     WatchTarget target;
@@ -26,9 +35,9 @@ struct Watch {
     WatchState state;
     KubeCall *call;
     Timer *timer;
-    char *version;   /* where to resume; NULL when we must list */
-    bool continuing; /* this page is not the list's first */
-    ListSplitter page;
+    char *version; /* where to resume; NULL when we must list */
+    Page pages[2];
+    char *token; /* of a page that is still to be requested */
     Buf line;
     uint64_t stream_began, listed_at;
     bool heard;  /* this stream has brought an event */
@@ -38,12 +47,20 @@ struct Watch {
 };
 
 static void follow(Watch *watch);
-static void request_page(Watch *watch, const char *token, bool paged);
+static void request_page(Watch *watch, bool paged);
+
+static void stop_page(Page *page) {
+    kube_cancel(page->call);
+    split_list_release(&page->splitter);
+    *page = (Page){0};
+}
 
 static void stop_request(Watch *watch) {
     kube_cancel(watch->call);
     watch->call = NULL;
-    split_list_release(&watch->page);
+    ARRAY_EACH(page, watch->pages)
+        stop_page(page);
+    heap_replace(&watch->token, NULL);
     buf_release(&watch->line);
     loop_timer_set(watch->timer, NEVER);
 }
@@ -56,12 +73,19 @@ static void begin_list(Watch *watch, bool paged) {
         watch->stale_since = clock_now();
     if (watch->handler.list_began)
         watch->handler.list_began(watch->handler.context);
-    request_page(watch, NULL, paged);
+    request_page(watch, paged);
+}
+
+static void request_next_page(Watch *watch) {
+    if (watch->token && !(watch->pages[0].call && watch->pages[1].call))
+        request_page(watch, true);
 }
 
 static void resume(void *context) {
     Watch *watch = context;
-    if (watch->version)
+    if (watch->state == WATCH_LISTING)
+        request_next_page(watch);
+    else if (watch->version)
         follow(watch);
     else
         begin_list(watch, true);
@@ -111,15 +135,39 @@ static int on_item(void *context, JsonText item, UNUSED Error *err) {
     return 0;
 }
 
+static const char *page_member(const Page *page, const char *key) {
+    return scan_string(scan_member((JsonText){page->splitter.metadata.data, page->splitter.metadata.size}, key));
+}
+
 static int on_page_data(void *context, const char *bytes, size_t size, Error *err) {
-    Watch *watch = context;
-    return split_list(&watch->page, bytes, size, on_item, watch, err);
+    Page *page = context;
+    Watch *watch = page->watch;
+    int r = split_list(&page->splitter, bytes, size, on_item, watch, err);
+    if (r >= 0 && !page->headed && page->splitter.metadata.size > 0) {
+        page->headed = true;
+        heap_replace(&watch->token, text_or(page_member(page, "continue"), NULL));
+        loop_timer_set(watch->timer, 0);
+    }
+    return r;
+}
+
+static void end_list(Watch *watch, const char *version) {
+    watch->listed_at = clock_now();
+    if (watch->failures == 0)
+        watch->stale_since = 0;
+    heap_replace(&watch->version, version);
+    follow(watch);
+    if (watch->handler.list_ended)
+        watch->handler.list_ended(watch->handler.context);
+    if (watch->handler.progress)
+        watch->handler.progress(watch->handler.context, version);
 }
 
 static void on_page_done(void *context, int result, UNUSED const KubeReply *reply, const Error *err) {
-    Watch *watch = context;
-    watch->call = NULL;
-    if (result == KUBE_EXPIRED && watch->continuing) { /* paging took too long, and would again */
+    Page *page = context;
+    Watch *watch = page->watch;
+    page->call = NULL;
+    if (result == KUBE_EXPIRED && page->continuing) { /* paging took too long, and would again */
         begin_list(watch, false);
         return;
     }
@@ -127,39 +175,31 @@ static void on_page_done(void *context, int result, UNUSED const KubeReply *repl
         pause_after(watch, result, err);
         return;
     }
-    JsonText metadata = {watch->page.metadata.data, watch->page.metadata.size};
-    const char *token = scan_string(scan_member(metadata, "continue"));
-    const char *version = scan_string(scan_member(metadata, "resourceVersion"));
+    const char *version = page_member(page, "resourceVersion"); /* the same on every page */
     Error problem;
-    result = split_list_end(&watch->page, &problem);
+    result = split_list_end(&page->splitter, &problem);
     if (result >= 0 && text_empty(version))
         result = error_set(&problem, -EBADMSG, "the list has no resourceVersion");
-    if (result < 0) {
+    stop_page(page);
+    if (result < 0)
         pause_after(watch, error_wrap(&problem, result, "list %s", watch->target.kind->plural), &problem);
-    } else if (!text_empty(token)) {
-        request_page(watch, token, true);
-    } else {
-        watch->listed_at = clock_now();
-        if (watch->failures == 0)
-            watch->stale_since = 0;
-        heap_replace(&watch->version, version);
-        follow(watch);
-        if (watch->handler.list_ended)
-            watch->handler.list_ended(watch->handler.context);
-        if (watch->handler.progress)
-            watch->handler.progress(watch->handler.context, version);
-    }
+    else if (watch->token || watch->pages[0].call || watch->pages[1].call)
+        request_next_page(watch);
+    else
+        end_list(watch, version);
 }
 
-static void request_page(Watch *watch, const char *token, bool paged) {
+static void request_page(Watch *watch, bool paged) {
     ARENA_SCOPE(scratch);
-    split_list_release(&watch->page);
-    watch->continuing = token != NULL;
+    const char *token = watch->token;
+    Page *page = &watch->pages[watch->pages[0].call != NULL];
+    *page = (Page){watch, .continuing = token != NULL};
     KubeRequest request = request_for(watch);
     request.timeout = LIST_TIMEOUT;
     if (paged)
         request.query = arena_printf("limit=%d%s%s", PAGE_SIZE, token ? "&continue=" : "", url_escape(token));
-    watch->call = kube_start(watch->kube, &request, &(KubeHandler){on_page_data, on_page_done, watch});
+    heap_replace(&watch->token, NULL);
+    page->call = kube_start(watch->kube, &request, &(KubeHandler){on_page_data, on_page_done, page});
 }
 
 static int on_event(void *context, JsonText line, Error *err) {

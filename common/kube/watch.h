@@ -1,5 +1,5 @@
-/* Follows a set of objects: a paged list, then a watch. It resumes after a break, lists again when it must, and never
- * gives up. It stores nothing. Everything here is for the client's loop thread. */
+/* Follows a set of objects: a paged list in no order, then a watch. It resumes after a break, lists again when it must,
+ * and never gives up. It stores nothing. Everything here is for the client's loop thread. */
 #pragma once
 
 #include "kube/client.h"

@@ -4,7 +4,7 @@
 #include "base/metrics.h"
 #include "base/text.h"
 
-enum { BATCH_WINDOW = 32 };
+enum { BATCH_WINDOW = 32, BATCH_SHARE = 4 };
 
 static Metric actions_total = {
     "watchbill_actions_total", METRIC_COUNTER, "Actions, by how they ended.", {"controller", "action", "result"}};
@@ -138,7 +138,8 @@ static bool start_action(PassState *state, KubeBatch *batch, size_t index) {
         log_info("%s: dry run: would %s", state->title, describe(&action));
         return true;
     }
-    while (batch->in_flight >= BATCH_WINDOW)
+    /* A request that waits in line only holds memory. Each pass gets a share, so that a large one starves no other. */
+    while (batch->in_flight >= (kube_is_full(batch->kube) ? BATCH_SHARE : BATCH_WINDOW))
         collect_one(state, batch);
     Error err = {""};
     uint64_t deadline = NEVER;

@@ -53,7 +53,7 @@ Test(watch, a_list_ends_only_after_its_last_page_and_hands_over_each_as_it_comes
     Rule *second_page = proxy_fault(proxy, .containing = "continue=", .hold = true);
     Journal *journal = journal_start(client_through(proxy), (WatchTarget){MAPS});
     EVENTUALLY(proxy_hits(second_page) == 1, "no second page was asked for");
-    cr_assert_eq(journal_count(journal, "+"), 500);
+    EVENTUALLY(journal_count(journal, "+") == 500, "the first page is held back");
     cr_assert_eq(journal_count(journal, "listed"), 0);
     proxy_lift(second_page);
     journal_await(journal, "listed");
@@ -63,7 +63,18 @@ Test(watch, a_list_ends_only_after_its_last_page_and_hands_over_each_as_it_comes
     proxy_fail_watches(proxy, NULL, 410);
     EVENTUALLY(journal_count(journal, "listed") == 2, "the list did not start over: %s", journal_last_failure(journal));
     cr_assert_eq(proxy_hits(expiry), 1);
-    cr_assert_eq(journal_count(journal, "+"), 510 + 500 + 510);
+    cr_assert_eq(journal_count(journal, "+map-99"), 2, "the last name comes once in each list that ends");
+    cr_assert_geq(journal_count(journal, "+"), 2 * 510);
+}
+
+Test(watch, pages_that_overlap_bring_each_object_once) {
+    put_many_maps(1510, 2000);
+    Journal *journal = journal_start(client_direct(), (WatchTarget){MAPS});
+    journal_await(journal, "listed");
+    cr_assert_eq(journal_count(journal, "+"), 1510);
+    const char *words = journal_text(journal);
+    for (int i = 0; i < 1510; i++)
+        cr_assert(strstr(words, arena_printf("+map-%d ", i)), "map-%d is missing", i);
 }
 
 Test(watch, a_broken_stream_resumes_with_no_list_loss_or_repeat) {

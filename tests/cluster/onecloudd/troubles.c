@@ -125,3 +125,14 @@ Test(troubles, clickhouse_and_an_add_on_that_failed_are_put_right) {
     cr_assert_eq(mock_count(platform->services, "POST", "*/disable-component"), 1);
     cr_assert_eq(mock_count(platform->services, "POST", "*/enable-component"), 1);
 }
+
+Test(troubles, a_platform_whose_deletion_the_cache_has_not_shown_gets_no_new_passwords) {
+    Scene scene = scene_install("{productVersion: Edge}");
+    proxy_lag_watches(scene.proxy, "*/onecloudclusters", NEVER);
+    api_delete(CLUSTER);
+    proxy_forget(scene.proxy);
+    api_delete("Secret", NS "/default-generated");
+    api_delete("ConfigMap", NS "/default-cluster-config");
+    EVENTUALLY(proxy_count(scene.proxy, "GET", "*/onecloudclusters/default") >= 2, "it does not ask the server");
+    proxy_assert_no_writes(scene.proxy);
+}
