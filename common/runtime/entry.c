@@ -3,8 +3,10 @@
  * and points each field at the copy. */
 #include "runtime/stored.h"
 
+#include "base/buf.h"
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/intern.h"
 #include "base/log.h"
 #include "base/text.h"
 #include <stdalign.h>
@@ -149,6 +151,40 @@ static bool build_record(RecordBuilder *builder, const WatchSpec *spec, JsonText
     return spec->make_record(object, record, builder);
 }
 
+/* The first two make the key. */
+static const size_t own_texts[] = {offsetof(Stored, entry.namespace), offsetof(Stored, entry.name),
+                                   offsetof(Stored, entry.uid), offsetof(Stored, entry.version)};
+/* Siblings have these alike, and share one copy. */
+static const size_t common_texts[] = {offsetof(Stored, entry.owner.uid), offsetof(Stored, entry.owner.api_version),
+                                      offsetof(Stored, entry.owner.kind), offsetof(Stored, entry.owner.name),
+                                      offsetof(Stored, index)};
+
+static const char **text_at(Stored *stored, size_t offset) {
+    return (const char **)((char *)stored + offset);
+}
+
+/* Those of the texts that are set, side by side, each with its NUL. */
+static Buf join_texts(Stored *stored, const size_t *offsets, size_t count) {
+    Buf joined = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *text = *text_at(stored, offsets[i]);
+        if (text)
+            buf_append(&joined, text, strlen(text) + 1);
+    }
+    return joined;
+}
+
+/* Points the fields into a copy of what join_texts made of them. */
+static void point_texts(Stored *stored, const size_t *offsets, size_t count, const char *copy) {
+    for (size_t i = 0; i < count; i++) {
+        const char **field = text_at(stored, offsets[i]);
+        if (*field) {
+            *field = copy;
+            copy += strlen(copy) + 1;
+        }
+    }
+}
+
 Stored *stored_new(const WatchSpec *spec, JsonText object, const Metadata *metadata) {
     Stored draft = {.entry = {.kind = spec->kind,
                               .namespace = text_or(scan_string(metadata->namespace), ""),
@@ -164,31 +200,14 @@ Stored *stored_new(const WatchSpec *spec, JsonText object, const Metadata *metad
         return NULL;
     draft.index = builder.index;
 
-    /* The first two make the key. */
-    static const size_t strings[] = {offsetof(Stored, entry.namespace),
-                                     offsetof(Stored, entry.name),
-                                     offsetof(Stored, entry.uid),
-                                     offsetof(Stored, entry.version),
-                                     offsetof(Stored, entry.owner.uid),
-                                     offsetof(Stored, entry.owner.api_version),
-                                     offsetof(Stored, entry.owner.kind),
-                                     offsetof(Stored, entry.owner.name),
-                                     offsetof(Stored, index)};
-    size_t size = sizeof draft + builder.size;
-    ARRAY_EACH(offset, strings) {
-        const char *text = *(const char **)((char *)&draft + *offset);
-        size += text ? strlen(text) + 1 : 0;
-    }
-    Stored *stored = heap_alloc(size);
+    AUTO(buf_release) Buf own = join_texts(&draft, own_texts, COUNT(own_texts));
+    AUTO(buf_release) Buf common = join_texts(&draft, common_texts, COUNT(common_texts));
+    Stored *stored = heap_alloc(sizeof draft + builder.size + own.size);
     *stored = draft;
-    char *record = (char *)(stored + 1), *next = record + builder.size;
-    ARRAY_EACH(offset, strings) {
-        const char **field = (const char **)((char *)stored + *offset), *text = *field;
-        if (text) {
-            *field = next;
-            next = stpcpy(next, text) + 1;
-        }
-    }
+    char *record = (char *)(stored + 1);
+    point_texts(stored, own_texts, COUNT(own_texts), memcpy(record + builder.size, buf_text(&own), own.size));
+    if (common.size > 0)
+        point_texts(stored, common_texts, COUNT(common_texts), intern(common.data, common.size));
 
     Entry *entry = &stored->entry;
     uint64_t watched[] = {pack_record(&builder, record), (uint64_t)entry->generation, (uint64_t)entry->deleted,
@@ -209,8 +228,13 @@ Stored *stored_retain(Stored *stored) {
 }
 
 void stored_release(Stored *stored) {
-    if (stored && atomic_fetch_sub_explicit(&stored->references, 1, memory_order_acq_rel) == 1)
-        free(stored);
+    if (!stored || atomic_fetch_sub_explicit(&stored->references, 1, memory_order_acq_rel) > 1)
+        return;
+    const char *first = NULL;
+    ARRAY_EACH(offset, common_texts)
+        first = first ?: *text_at(stored, *offset);
+    intern_release(first);
+    free(stored);
 }
 
 void stored_release_all(StoredList *list) {

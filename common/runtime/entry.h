@@ -1,5 +1,5 @@
 /* What a cache holds for one object: its identity, and a small record made by the controller's own function.
- * An entry is one block of memory that never changes; an update replaces it. */
+ * An entry never changes; an update replaces it. */
 #pragma once
 
 #include "kube/kind.h"

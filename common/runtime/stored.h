@@ -12,12 +12,12 @@ typedef struct Stored {
     atomic_uint references;
     uint32_t key_size;
     uint32_t text_size; /* of a record that is the object's text */
+    uint32_t list_seen; /* the cache's, as below */
     const char *key;    /* the namespace, a NUL and the name */
     const char *index;  /* from record_index */
     uint64_t digest;    /* of all that makes a change worth a trigger */
 
     /* The rest belongs to the cache that holds it, under that cache's lock. */
-    uint32_t list_seen;
     UT_hash_handle hh;
     struct IndexLink {
         struct Stored *prev, *next;

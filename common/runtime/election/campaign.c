@@ -174,8 +174,10 @@ static void plan_move(Round *round, unsigned lane_index, Verb verb, LeaseId targ
     round->plan.lanes[round->plan.count++] = lane_index;
 }
 
+/* Renewals come a little early until they fall on whole periods of the clock, where one wake-up serves them all. */
 static Verb renew_when_due(Round *round, const Lane *lane) {
-    return has_come(round, lane->renewed_at + round->campaign->options->retry_period) ? VERB_RENEW : VERB_NONE;
+    uint64_t period = round->campaign->options->retry_period, early = MIN(lane->renewed_at % period, period / 8);
+    return has_come(round, lane->renewed_at + period - early) ? VERB_RENEW : VERB_NONE;
 }
 
 static Verb next_for_shard(Round *round, unsigned shard, bool chosen) {

@@ -118,3 +118,21 @@ Test(entry, claims_follow_the_rules_of_adoption) {
         cr_expect_eq(claim_decide(&owner, &child, row->matches), row->want, "%s", row->why);
     }
 }
+
+Test(entry, siblings_share_their_owner_and_each_may_outlive_the_other) {
+    Stored *stored[3];
+    for (size_t i = 0; i < COUNT(stored); i++) {
+        cJSON *object = pod();
+        json_set_string(object, "spec.nodeName", i < 2 ? "n1" : "n2");
+        JsonText text = text_of(object);
+        Metadata metadata = metadata_scan(text);
+        stored[i] = stored_new(&pods, text, &metadata);
+    }
+    cr_expect_eq(stored[0]->entry.owner.name, stored[1]->entry.owner.name);
+    stored_release(stored[0]);
+    for (size_t i = 1; i < COUNT(stored); i++) {
+        cr_expect_str_eq(stored[i]->entry.owner.kind, "StatefulSet");
+        cr_expect_str_eq(stored[i]->index, i < 2 ? "n1" : "n2");
+        stored_release(stored[i]);
+    }
+}
