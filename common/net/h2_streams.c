@@ -87,8 +87,10 @@ static ssize_t on_upload(UNUSED nghttp2_session *session, int32_t id, uint8_t *b
     memcpy(bytes, stream->upload, size);
     stream->upload += size;
     stream->upload_size -= size;
-    if (stream->upload_size == 0)
+    if (stream->upload_size == 0) {
         *flags |= NGHTTP2_DATA_FLAG_EOF;
+        arena_release(&stream->arena); /* the wait for the reply is the long part */
+    }
     return (ssize_t)size;
 }
 

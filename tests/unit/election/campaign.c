@@ -23,6 +23,20 @@ Test(campaign, a_settled_group_sends_only_renewals) {
     cr_expect(world.requests[VERB_RENEW] >= 9 * 29 && world.requests[VERB_RENEW] <= 9 * 30);
 }
 
+Test(campaign, renewals_that_began_apart_come_together) {
+    WORLD(world, 1);
+    for (int i = 0; i < 3; i++) {
+        world_run(&world, 700 * MSEC);
+        world_add(&world, 3);
+    }
+    world_run(&world, MINUTE);
+    VEC_EACH(replica, &world.replicas) {
+        const Campaign *campaign = &(*replica)->campaign;
+        uint64_t renewed_at = campaign->lanes[LANE_MEMBER].renewed_at;
+        cr_expect(renewed_at > 0 && renewed_at % campaign->options->retry_period < 100 * MSEC);
+    }
+}
+
 Test(campaign, a_dead_leader_is_replaced_once_its_lease_has_expired) {
     WORLD(world, 1);
     Replica *leader = add_settled(&world, 1), *standby = add_settled(&world, 1);
