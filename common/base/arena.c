@@ -14,7 +14,8 @@
 #define BLOCK_FOR_EACH_REQUEST false
 #endif
 
-enum { FIRST_BLOCK = 4 << 10, LARGEST_BLOCK = 64 << 10, ALIGNMENT = alignof(max_align_t) };
+/* Most arenas need little, and malloc keeps blocks of up to 1 KiB at hand. */
+enum { FIRST_BLOCK = 992, LARGEST_BLOCK = 64 << 10, ALIGNMENT = alignof(max_align_t) };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *older;

@@ -4,6 +4,7 @@
 . "$ROOT/tests/bench/lib/tapps.sh"
 
 SETS=$(size sets 100) PODS=$(size pods 100)
+POD_SPEC=$(pod_spec "$(size settings 27)")
 TITLE="from its start until $SETS sets of $PODS pods exist, and every readiness gate is set; the peer runs statefulset"
 target wall_s ratio 2
 target cpu_s ratio 0.75
