@@ -61,7 +61,8 @@ static void on_dialed(void *context, CURLcode code) {
     } else {
         wire->events = EPOLLIN;
         int r = sd_event_add_io(loop_event(wire->sockets->loop), &wire->source, fd, wire->events, on_ready, wire);
-        wire->result = r < 0 ? error_set(&wire->error, -ECONNREFUSED, "poll the connection: %s", strerror(-r)) : 0;
+        if (r < 0)
+            wire->result = error_set(&wire->error, -ECONNREFUSED, "poll the connection: %s", strerror(-r));
         wire->open = wire->readable = r >= 0; /* the handshake may have read ahead */
         wire->easy.detail[0] = '\0';          /* of an address that was tried in vain */
     }

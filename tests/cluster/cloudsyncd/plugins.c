@@ -159,7 +159,7 @@ Test(plugins, drift_is_repaired_while_the_cloud_is_down_unless_suspended) {
 
 Test(plugins, an_installed_one_is_taken_over_without_its_jobs_and_loses_the_fields_that_it_drops) {
     kubectl("apply", "--validate=false", "--namespace", HOME, "-f",
-            test_file("old.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: b, old: x}}"));
+            test_file("old.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {a: b, old: x}"));
     api_create("{apiVersion: containership.io/v3, kind: Plugin, metadata: {name: p, namespace: " HOME "},"
                " spec: {id: p, version: '1', description: ''}}");
     const char *uid = api_field("ConfigMap", HOME "/c", "metadata.uid");
