@@ -102,6 +102,7 @@ static int new_session(H2Streams *streams, nghttp2_session_callbacks *callbacks,
     nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, on_frame);
     nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, on_close);
     nghttp2_option_set_max_send_header_block_length(options, REQUEST_HEADER_LIMIT);
+    nghttp2_option_set_no_rfc9113_leading_and_trailing_ws_validation(options, 1); /* gateways add such headers */
     int r = nghttp2_session_client_new2(&streams->session, callbacks, streams, options);
     if (r == 0)
         r = nghttp2_submit_settings(streams->session, NGHTTP2_FLAG_NONE, settings, COUNT(settings));
@@ -204,13 +205,7 @@ int h2_streams_input(H2Streams *streams, const void *bytes, size_t size, Error *
     return taken < 0 ? broken(taken, err) : 0;
 }
 
-int h2_streams_output(H2Streams *streams, Buf *out, Error *err) {
-    unsigned ahead = 0;
-    for (H2Stream *stream = streams->all; stream; stream = stream->next) {
-        if (stream->id == 0 && !stream->ended)
-            submit(streams, stream, ahead);
-        ahead += !stream->ended;
-    }
+static int take_frames(const H2Streams *streams, Buf *out, Error *err) {
     for (ssize_t size = 1; size > 0 && out->size < OUTPUT_PIECE;) {
         const uint8_t *bytes = NULL;
         size = nghttp2_session_mem_send(streams->session, &bytes);
@@ -219,6 +214,23 @@ int h2_streams_output(H2Streams *streams, Buf *out, Error *err) {
         if (size > 0)
             buf_append(out, bytes, (size_t)size);
     }
-    bool alive = out->size > 0 || nghttp2_session_want_read(streams->session);
-    return alive ? 0 : error_set(err, -ECONNRESET, "the HTTP/2 connection has ended");
+    return 0;
+}
+
+/* A request is submitted only when there is room for it, so that its grant is checked as it leaves. */
+int h2_streams_output(H2Streams *streams, Buf *out, Error *err) {
+    unsigned ahead = 0;
+    int r = 0;
+    for (H2Stream *stream = streams->all; stream && r >= 0 && out->size < OUTPUT_PIECE; stream = stream->next) {
+        if (stream->id == 0 && !stream->ended) {
+            submit(streams, stream, ahead);
+            r = take_frames(streams, out, err);
+        }
+        ahead += !stream->ended;
+    }
+    if (r >= 0)
+        r = take_frames(streams, out, err);
+    if (r >= 0 && out->size == 0 && !nghttp2_session_want_read(streams->session))
+        r = error_set(err, -ECONNRESET, "the HTTP/2 connection has ended");
+    return r;
 }

@@ -41,5 +41,5 @@ void h2_stream_fail(H2Stream *stream, int result, const char *why);
 
 /* Both fail with -ECONNRESET when the connection is of no more use. */
 int h2_streams_input(H2Streams *streams, const void *bytes, size_t size, Error *err);
-/* Appends what is to be sent now. Waiting requests count as sent from here on. */
+/* Appends what is to be sent now. The requests in it count as sent from here on. */
 int h2_streams_output(H2Streams *streams, Buf *out, Error *err);

@@ -48,7 +48,8 @@ void wire_rest(Wire *wire, uint64_t deadline) {
 }
 
 static void fail(Wire *wire, CURLcode code) {
-    wire->result = error_set(&wire->error, easy_result(code, wire->open), "%s", easy_explain(&wire->easy, code));
+    if (wire->result == 0)
+        wire->result = error_set(&wire->error, easy_result(code, wire->open), "%s", easy_explain(&wire->easy, code));
 }
 
 static void on_dialed(void *context, CURLcode code) {
@@ -63,6 +64,7 @@ static void on_dialed(void *context, CURLcode code) {
         int r = sd_event_add_io(loop_event(wire->sockets->loop), &wire->source, fd, wire->events, on_ready, wire);
         if (r < 0)
             wire->result = error_set(&wire->error, -ECONNREFUSED, "poll the connection: %s", strerror(-r));
+        wire->last_heard = clock_now();
         wire->open = wire->readable = r >= 0; /* the handshake may have read ahead */
         wire->easy.detail[0] = '\0';          /* of an address that was tried in vain */
     }

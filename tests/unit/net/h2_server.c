@@ -78,7 +78,7 @@ static int answer(nghttp2_session *session, int32_t id, Request *request, Client
         return nghttp2_submit_goaway(session, 0, MAX(id - 2, 0), NGHTTP2_NO_ERROR, NULL, 0);
     if (text_equal(path, "/last"))
         nghttp2_submit_goaway(session, 0, id, NGHTTP2_NO_ERROR, NULL, 0);
-    nghttp2_nv fields[] = {field(":status", "201"), field("x-answer", "yes"), field("content-length", "9999")};
+    nghttp2_nv fields[] = {field(":status", "201"), field("x-answer", "yes "), field("content-length", "9999")};
     return nghttp2_submit_response(session, id, fields, COUNT(fields) - !text_equal(path, "/short"),
                                    &(nghttp2_data_provider){{.ptr = request}, read_answer});
 }

@@ -3,7 +3,8 @@
  *   /reset    breaks off in the body   /short    a body below its Content-Length
  *   /drop     closes the connection    /leave    GOAWAY that disowns this request
  *   /last     GOAWAY, then answers     /early    answers before the request's body has come
- * Any other gets "<method> <authority> <path> <bytes of headers> <bytes of body>", and the header X-Answer. */
+ * Any other gets "<method> <authority> <path> <bytes of headers> <bytes of body>", and the header X-Answer,
+ * which ends in a space. */
 #pragma once
 
 #include "support/certificate.h"
