@@ -22,3 +22,4 @@
 #include "support/paths.h"
 #include "support/proxy.h"
 #include "support/relay.h"
+#include "support/texts.h"

@@ -36,10 +36,7 @@ Kube *client_with(const char *cluster, const char *user) {
     cJSON *entry =
         json_make("{'server': %s, 'certificate-authority': %s}", cluster_server(), cluster_path("pki/ca.crt"));
     json_merge(entry, yaml("%s", cluster));
-    const char *path = test_file("kubeconfig",
-                                 "current-context: c\ncontexts: [{name: c, context: {cluster: c, user: u}}]\n"
-                                 "clusters: [{name: c, cluster: %s}]\nusers: [{name: u, user: %s}]\n",
-                                 json_print(entry), user);
+    const char *path = test_file("kubeconfig", "%s", kubeconfig_text(json_print(entry), user));
     return client_of(config_from(path), (KubeOptions){0});
 }
 

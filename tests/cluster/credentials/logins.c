@@ -8,10 +8,8 @@ PLAIN_SUITE(logins);
 
 static const char *kubeconfig_with(const char *cluster, const char *user) {
     static int written;
-    return test_file(arena_printf("kubeconfig-%d", ++written),
-                     "current-context: a\ncontexts: [{name: a, context: {cluster: a, user: a}}]\n"
-                     "clusters: [{name: a, cluster: {%s}}]\nusers: [{name: a, user: {%s}}]\n",
-                     cluster, user);
+    return test_file(arena_printf("kubeconfig-%d", ++written), "%s",
+                     kubeconfig_text(arena_printf("{%s}", cluster), arena_printf("{%s}", user)));
 }
 
 static const char *cluster_of(const Mock *server) {

@@ -247,12 +247,9 @@ static void terminate(UNUSED const cJSON *machine) {
 }
 
 static void set_workload_user(const Mock *workload, const char *user) {
-    api_apply(
-        "{apiVersion: v1, kind: Secret, metadata: {name: demo-kubeconfig, namespace: capi}, data: {value: %s}}",
-        encoded(arena_printf("{current-context: a, contexts: [{name: a, context: {cluster: a, user: a}}], clusters:"
-                             " [{name: a, cluster: {server: '%s', insecure-skip-tls-verify: true}}],"
-                             " users: [{name: a, user: {%s}}]}",
-                             mock_url(workload), user)));
+    const char *cluster = arena_printf("{server: '%s', insecure-skip-tls-verify: true}", mock_url(workload));
+    api_apply("{apiVersion: v1, kind: Secret, metadata: {name: demo-kubeconfig, namespace: capi}, data: {value: %s}}",
+              encoded(kubeconfig_text(cluster, arena_printf("{%s}", user))));
 }
 
 Test(objects, kcpd_shows_no_credential) {

@@ -4,9 +4,7 @@
 KCPD_SUITE(guards);
 
 static void supply_kubeconfig(const char *cluster, const char *user) {
-    const char *text = arena_printf("{current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],"
-                                    " clusters: [{name: c, cluster: %s}], users: [{name: u, user: %s}]}",
-                                    cluster, user);
+    const char *text = kubeconfig_text(cluster, user);
     api_apply("{apiVersion: v1, kind: Secret, metadata: {name: demo-kubeconfig, namespace: capi}, data: {value: %s}}",
               base64_encode(text, strlen(text)));
 }

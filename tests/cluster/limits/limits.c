@@ -20,13 +20,6 @@ typedef struct Input {
 
 typedef VEC(Input) Inputs;
 
-static const char *repeat(const char *text, int times) {
-    AUTO(buf_release) Buf all = {0};
-    for (int i = 0; i < times; i++)
-        buf_puts(&all, text);
-    return arena_strdup(buf_text(&all));
-}
-
 static const char *sparse_file(const char *name, off_t size) {
     const char *path = test_file(name, "#");
     cr_assert_eq(truncate(path, size), 0);
@@ -38,18 +31,18 @@ static const char *alias_bomb(const char *seed, const char *open, const char *cl
     const char *text = arena_printf("a0: &a0 %s\n", seed);
     for (int level = 1; level < 30; level++)
         text = arena_printf("%sa%d: &a%d %s%s%s\n", text, level, level, open,
-                            repeat(arena_printf("*a%d, ", level - 1), 9), close);
+                            repeated(arena_printf("*a%d, ", level - 1), 9), close);
     return text;
 }
 
 /* Each is below 1 MiB, the smallest limit of size. */
 static Inputs small_but_costly(void) {
     Inputs inputs = {0};
-    VEC_PUSH(&inputs, (Input){test_file("lists.yaml", "%s", repeat("[", 500000)), "nested more than 200 deep"});
-    VEC_PUSH(&inputs, (Input){test_file("maps.json", "%s", repeat("{\"a\":", 100000)), "nested more than 200 deep"});
-    VEC_PUSH(&inputs, (Input){test_file("blocks.yaml", "%sa", repeat("- ", 100000)), "nested more than 200 deep"});
+    VEC_PUSH(&inputs, (Input){test_file("lists.yaml", "%s", repeated("[", 500000)), "nested more than 200 deep"});
+    VEC_PUSH(&inputs, (Input){test_file("maps.json", "%s", repeated("{\"a\":", 100000)), "nested more than 200 deep"});
+    VEC_PUSH(&inputs, (Input){test_file("blocks.yaml", "%sa", repeated("- ", 100000)), "nested more than 200 deep"});
     VEC_PUSH(&inputs, (Input){test_file("values.yaml", "%s", alias_bomb("x", "[", "]")), "more than 1000000 values"});
-    VEC_PUSH(&inputs, (Input){test_file("texts.yaml", "%s", alias_bomb(repeat("x", 100000), "[", "]")),
+    VEC_PUSH(&inputs, (Input){test_file("texts.yaml", "%s", alias_bomb(repeated("x", 100000), "[", "]")),
                               "aliases expand to more than 16 MiB"});
     VEC_PUSH(&inputs, (Input){test_file("merges.yaml", "%s", alias_bomb("{k: v}", "{list: [", "], <<: *a0}")),
                               "more than 1000000 values"});
@@ -60,7 +53,7 @@ static Inputs small_but_costly(void) {
 static Inputs past_16_mib_limits(void) {
     Inputs inputs = small_but_costly();
     VEC_PUSH(&inputs, (Input){sparse_file("large.yaml", 16 * MIB + 1), "limit"});
-    VEC_PUSH(&inputs, (Input){test_file("long.json", "[%s1]", repeat("1,", 4000000)), "more than 1000000 values"});
+    VEC_PUSH(&inputs, (Input){test_file("long.json", "[%s1]", repeated("1,", 4000000)), "more than 1000000 values"});
     return inputs;
 }
 
@@ -78,10 +71,8 @@ static MockReply refuse(UNUSED const Exchange *request, UNUSED void *context) {
 }
 
 static const char *kubeconfig_with_user(const char *user) {
-    return test_file("kubeconfig",
-                     "{current-context: a, contexts: [{name: a, context: {cluster: a, user: a}}], clusters: [{name: a,"
-                     " cluster: {server: '%s'}}], users: [{name: a, user: {%s}}]}",
-                     mock_url(mock_start(refuse, NULL)), user);
+    const char *cluster = arena_printf("{server: '%s'}", mock_url(mock_start(refuse, NULL)));
+    return test_file("kubeconfig", "%s", kubeconfig_text(cluster, arena_printf("{%s}", user)));
 }
 
 PLAIN_SUITE(settings);
@@ -120,7 +111,7 @@ static Inputs folders_past_a_limit(void) {
         cr_assert_eq(rename(file->path, arena_printf("%s/%s", folder, name)), 0);
         VEC_PUSH(&folders, (Input){folder, file->refusal});
     }
-    folder_named(repeat("deep/", 40));
+    folder_named(repeated("deep/", 40));
     VEC_PUSH(&folders, (Input){test_path("deep"), "more than 16 folders deep"});
 
     VEC_PUSH(&folders, (Input){folder_named("heavy"), "larger than the limit of 64 MiB"});
@@ -133,7 +124,7 @@ static Inputs folders_past_a_limit(void) {
         cr_assert_eq(link(original, test_path(arena_printf("crowded/%d", i))), 0);
 
     VEC_PUSH(&folders, (Input){folder_named("many"), "more than 10000 users"});
-    test_file("many/users.yaml", "%s", repeat("- {kind: User, metadata: {name: a}}\n", 10001));
+    test_file("many/users.yaml", "%s", repeated("- {kind: User, metadata: {name: a}}\n", 10001));
     return folders;
 }
 

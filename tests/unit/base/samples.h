@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "support/texts.h"
 #include <criterion/criterion.h>
 
 /* NULL equals only NULL. */
@@ -30,11 +31,4 @@ static inline cJSON *sample_tree(const char *text) {
 /* Compares the printed tree with `want`, in which ' stands for ". */
 static inline void expect_json(const cJSON *got, const char *want, const char *why) {
     expect_text(got ? json_print(got) : NULL, want ? text_replace(want, "'", "\"") : NULL, why);
-}
-
-static inline char *repeated(const char *text, size_t times) {
-    char *all = arena_alloc(strlen(text) * times + 1), *end = all;
-    for (size_t i = 0; i < times; i++)
-        end = stpcpy(end, text);
-    return all;
 }

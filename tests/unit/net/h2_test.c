@@ -2,29 +2,15 @@
 #include "h2_server.h"
 
 #include "base/text.h"
+#include "client_suite.h"
 #include "kube/client.h"
-#include "support/fixture.h"
 #include "support/mock.h"
 
-static Loop *loop;
-static Http *http;
 static H2Server *server;
 static HttpReply reply;
 static Error err;
 
-static void setup(void) {
-    test_setup();
-    cr_assert_eq(loop_new("test", &loop, NULL), 0);
-    http = http_new(loop);
-}
-
-static void teardown(void) {
-    http_free(http);
-    loop_free(loop);
-    test_teardown();
-}
-
-TestSuite(h2, .init = setup, .fini = teardown);
+CLIENT_SUITE(h2);
 
 static int call(const char *path, HttpRequest request) {
     request.url = arena_printf("%s%s", server->url, path);

@@ -2,26 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "client_suite.h"
 #include "net/easy.h"
-#include "support/fixture.h"
 #include "support/mock.h"
 
-static Loop *loop;
-static Http *http;
-
-static void setup(void) {
-    test_setup();
-    cr_assert_eq(loop_new("test", &loop, NULL), 0);
-    http = http_new(loop);
-}
-
-static void teardown(void) {
-    http_free(http);
-    loop_free(loop);
-    test_teardown();
-}
-
-TestSuite(http, .init = setup, .fini = teardown);
+CLIENT_SUITE(http);
 
 static MockReply answer(const Exchange *request, UNUSED void *context) {
     if (text_equal(request->path, "/moved"))
