@@ -5,4 +5,4 @@
 
 /* The one copy of these bytes. Each call needs an intern_release. */
 const char *intern(const char *bytes, size_t size) ALLOCATES;
-void intern_release(const char *copy); /* accepts NULL */
+void intern_release(const char *bytes); /* accepts NULL */
