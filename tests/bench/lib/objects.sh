@@ -19,18 +19,19 @@ install_crds() {
     done
 }
 
-# send_objects METHOD PATH: sends each JSON object on standard input, 32 at a time.
-# {namespace} and {name} in PATH come from the object. A PATCH is a merge patch.
+# send_objects METHOD PATH [TYPE]: sends each JSON object on standard input, 32 at a time.
+# {namespace} and {name} in PATH come from the object. TYPE is the media type; without it a PATCH is a merge patch.
 send_objects() {
     local type=application/json batch refused
     [[ $1 != PATCH ]] || type=application/merge-patch+json
     mkdir "$WORK/batches"
     # Each request is one line of curl's settings, until the batches are cut.
-    jq -r --arg method "$1" --arg url "$SERVER$2" --arg type $type --arg ca "$WORK/cluster/pki/ca.crt" \
+    jq -r --arg method "$1" --arg url "$SERVER$2" --arg type "${3:-$type}" --arg ca "$WORK/cluster/pki/ca.crt" \
         --rawfile token "$WORK/cluster/token" '
         (.metadata.namespace // "") as $namespace | (.metadata.name // "") as $name
         | ["next", "url = \($url | split("{namespace}") | join($namespace) | split("{name}") | join($name) | @json)",
            "request = \($method)", "data-raw = \(tojson | @json)", "header = \"Content-Type: \($type)\"",
+           "header = \"Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1\"",
            "oauth2-bearer = \($token)", "cacert = \($ca | @json)", "noproxy = *", "retry = 5",
            "output = /dev/null", "write-out = \"%{http_code} %{url}\\n\""] | join("\t")' |
         split --lines 1000 --suffix-length 4 - "$WORK/batches/"
