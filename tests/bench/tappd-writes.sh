@@ -23,9 +23,9 @@ cost_of() {
 }
 
 run_ours() {
-    local pods=/api/v1/namespaces/bench/pods
+    local path=/api/v1/namespaces/bench/pods
     kube create namespace bench >/dev/null
-    cost_of creates_cpu_s "{spec: ($POD_SPEC + {readinessGates: [{conditionType: \"$GATE\"}]})}" POST $pods
+    cost_of creates_cpu_s "{spec: ($POD_SPEC + {readinessGates: [{conditionType: \"$GATE\"}]})}" POST $path
     cost_of gates_cpu_s "{status: {conditions: [{type: \"$GATE\", status: \"True\"}]}}" \
-        PATCH "$pods/{name}/status" application/strategic-merge-patch+json
+        PATCH "$path/{name}/status?fieldValidation=Ignore" application/strategic-merge-patch+json
 }
