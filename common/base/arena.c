@@ -6,14 +6,6 @@
 #include <stdalign.h>
 #include <stdio.h>
 
-#if defined(__SANITIZE_ADDRESS__)
-#define BLOCK_FOR_EACH_REQUEST true
-#elif defined(__has_feature)
-#define BLOCK_FOR_EACH_REQUEST __has_feature(address_sanitizer)
-#else
-#define BLOCK_FOR_EACH_REQUEST false
-#endif
-
 /* Most arenas need little, and malloc keeps blocks of up to 1 KiB at hand. */
 enum { FIRST_BLOCK = 992, LARGEST_BLOCK = 64 << 10, ALIGNMENT = alignof(max_align_t) };
 
@@ -113,7 +105,7 @@ static __attribute__((noinline)) void *take_from_new_block(Arena *arena, size_t 
         out_of_memory();
     size_t shared_size = arena->blocks ? arena->blocks->shared_size : 0;
     size_t grown = MIN(MAX(2 * shared_size, FIRST_BLOCK), LARGEST_BLOCK);
-    if (BLOCK_FOR_EACH_REQUEST || size > grown / 4)
+    if (UNDER_ASAN || size > grown / 4)
         return add_block(arena, size, shared_size);
     char *data = add_block(arena, grown, grown);
     arena->next = data + aligned(size);

@@ -17,6 +17,14 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define ARRAY_EACH(item, array) for (__typeof__(&(array)[0]) item = (array); item < (array) + COUNT(array); item++)
 
+#if defined(__SANITIZE_ADDRESS__)
+#define UNDER_ASAN true
+#elif defined(__has_feature)
+#define UNDER_ASAN __has_feature(address_sanitizer)
+#else
+#define UNDER_ASAN false
+#endif
+
 #define JOIN_TOKENS(a, b) a##b
 #define UNIQUE_NAME(stem, number) JOIN_TOKENS(stem, number)
 

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/intern.h"
 #include "base/log.h"
+#include "base/slab.h"
 #include "base/text.h"
 #include <stdalign.h>
 
@@ -202,7 +203,7 @@ Stored *stored_new(const WatchSpec *spec, JsonText object, const Metadata *metad
 
     AUTO(buf_release) Buf own = join_texts(&draft, own_texts, COUNT(own_texts));
     AUTO(buf_release) Buf common = join_texts(&draft, common_texts, COUNT(common_texts));
-    Stored *stored = heap_alloc(sizeof draft + builder.size + own.size);
+    Stored *stored = slab_alloc(sizeof draft + builder.size + own.size);
     *stored = draft;
     char *record = (char *)(stored + 1);
     point_texts(stored, own_texts, COUNT(own_texts), memcpy(record + builder.size, buf_text(&own), own.size));
@@ -234,7 +235,7 @@ void stored_release(Stored *stored) {
     ARRAY_EACH(offset, common_texts)
         first = first ?: *text_at(stored, *offset);
     intern_release(first);
-    free(stored);
+    slab_free(stored);
 }
 
 void stored_release_all(StoredList *list) {
