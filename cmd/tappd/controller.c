@@ -58,6 +58,15 @@ static int plan_pods(Pass *pass, App *app, Error *err) {
     return observe_earlier_spec(pass, app, err);
 }
 
+static bool creates_objects(const App *app) {
+    bool creates = app->history.create;
+    VEC_EACH(step, &app->plan.steps)
+        creates |= step->type == STEP_CREATE;
+    VEC_EACH(step, &app->claims.steps)
+        creates |= step->type == CLAIM_STEP_CREATE;
+    return creates;
+}
+
 static void act(Work *work) {
     act_on_stamps(work);
     act_on_history(work);
@@ -95,6 +104,9 @@ static int reconcile(Pass *pass, Error *err) {
     if (change_owners(pass, app) && !pass->dry_run)
         return 0;
     int r = plan_pods(pass, app, err);
+    /* Else what the garbage collector takes from a deleted TApp would come back for as long as the watch lags. */
+    if (r >= 0 && creates_objects(app))
+        r = pass_confirm_owner(pass, entry, err);
     if (r >= 0)
         act(work);
     return r;

@@ -30,8 +30,8 @@ int pass_confirm_owner(Pass *pass, const Entry *owner, Error *err) {
     if (r < 0 && r != KUBE_NOT_FOUND)
         return r;
     if (!text_equal(json_string(live, "metadata.uid"), owner->uid) || json_get(live, "metadata.deletionTimestamp"))
-        return error_set(err, KUBE_CONFLICT, "%s %s is gone or being deleted, so it adopts nothing", owner->kind->name,
-                         owner->name);
+        return error_set(err, KUBE_CONFLICT, "%s %s is gone or being deleted, so it gains no objects",
+                         owner->kind->name, owner->name);
     return 0;
 }
 

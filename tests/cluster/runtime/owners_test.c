@@ -86,7 +86,7 @@ Test(owners, an_owner_that_only_the_cache_still_shows_adopts_nothing) {
     api_delete("Crew", "a");
     proxy_forget(proxy);
     put_orphan("free", "a");
-    process_await(daemon, "so it adopts nothing");
+    process_await(daemon, "so it gains no objects");
     proxy_lag_watches(proxy, "*/crews", 0);
     wait_until_idle(daemon);
     proxy_assert_no_writes(proxy);

@@ -68,3 +68,14 @@ Test(ownership, a_claim_that_was_there_before_is_used_and_does_not_go_with_the_t
     cr_expect(api_matches("Pod", "web-0", "{spec: {volumes: [{persistentVolumeClaim: {claimName: data-web-0}}]}}"));
     cr_expect_str_empty(owner_of(CLAIM, "data-web-0"));
 }
+
+Test(ownership, a_tapp_that_only_the_cache_still_shows_gets_no_new_pod) {
+    start_web(1, WEB);
+    proxy_lag_watches(proxy, "*/tapps", NEVER);
+    api_delete("TApp", "web");
+    api_delete("Pod", "web-0");
+    EVENTUALLY(proxy_count(proxy, "GET", "*/tapps/web") > 0, "tappd did not ask for the TApp");
+    proxy_lag_watches(proxy, "*/tapps", 0);
+    wait_until_idle(tappd);
+    cr_expect_eq(proxy_count(proxy, "POST", "*/pods"), 0);
+}
