@@ -248,8 +248,7 @@ static void terminate(UNUSED const cJSON *machine) {
 
 static void set_workload_user(const Mock *workload, const char *user) {
     const char *cluster = arena_printf("{server: '%s', insecure-skip-tls-verify: true}", mock_url(workload));
-    api_apply("{apiVersion: v1, kind: Secret, metadata: {name: demo-kubeconfig, namespace: capi}, data: {value: %s}}",
-              encoded(kubeconfig_text(cluster, arena_printf("{%s}", user))));
+    core_supply_kubeconfig(cluster, arena_printf("{%s}", user));
 }
 
 Test(objects, kcpd_shows_no_credential) {

@@ -3,12 +3,6 @@
 
 KCPD_SUITE(guards);
 
-static void supply_kubeconfig(const char *cluster, const char *user) {
-    const char *text = kubeconfig_text(cluster, user);
-    api_apply("{apiVersion: v1, kind: Secret, metadata: {name: demo-kubeconfig, namespace: capi}, data: {value: %s}}",
-              base64_encode(text, strlen(text)));
-}
-
 static MockReply hang(UNUSED const Exchange *request, UNUSED void *context) {
     return (MockReply){.hang = true};
 }
@@ -16,7 +10,7 @@ static MockReply hang(UNUSED const Exchange *request, UNUSED void *context) {
 Test(guards, a_kubeconfig_runs_no_program_and_a_hung_server_delays_no_deletion) {
     Mock *server = mock_start_tls(hang, NULL);
     const char *cluster = arena_printf("{server: '%s', insecure-skip-tls-verify: true}", mock_url(server));
-    supply_kubeconfig(
+    core_supply_kubeconfig(
         cluster,
         arena_printf(
             "{exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: touch, args: [%s]}}",
@@ -30,7 +24,7 @@ Test(guards, a_kubeconfig_runs_no_program_and_a_hung_server_delays_no_deletion) 
     cr_assert_neq(access(test_path("ran"), F_OK), 0);
     cr_assert_eq(mock_count(server, NULL, NULL), 0);
 
-    supply_kubeconfig(cluster, "{token: a}");
+    core_supply_kubeconfig(cluster, "{token: a}");
     EVENTUALLY(mock_count(server, NULL, NULL) > 0, "the workload cluster is not asked");
     api_create("{apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlane, metadata: {name: other, "
                "namespace: capi}, spec: %s}",

@@ -92,6 +92,12 @@ cJSON *core_machines(void) {
     return api_list("Machine", "capi", "cluster.x-k8s.io/control-plane");
 }
 
+void core_supply_kubeconfig(const char *cluster, const char *user) {
+    const char *text = kubeconfig_text(cluster, user);
+    api_apply("{apiVersion: v1, kind: Secret, metadata: {name: demo-kubeconfig, namespace: capi}, data: {value: %s}}",
+              base64_encode(text, strlen(text)));
+}
+
 const char *core_secret(const char *name, const char *key) {
     const cJSON *secret = api_get("Secret", arena_printf("capi/%s", name));
     return base64_decode(text_or(json_member_string(json_member(secret, "data"), key), ""), NULL);

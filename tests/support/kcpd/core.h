@@ -40,5 +40,7 @@ cJSON *core_machines(void);
 const char *core_key(const cJSON *object);
 /* As a MachineHealthCheck would. */
 void core_mark_unhealthy(const char *key);
+/* Writes the cluster's kubeconfig Secret. Both arguments are YAML maps. */
+void core_supply_kubeconfig(const char *cluster, const char *user);
 /* The decoded value. */
 const char *core_secret(const char *name, const char *key);
