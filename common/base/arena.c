@@ -17,7 +17,7 @@ typedef struct ArenaBlock {
 
 static _Thread_local Arena *current;
 
-static _Noreturn void out_of_memory(void) {
+_Noreturn void out_of_memory(void) {
     fputs("out of memory\n", stderr);
     _exit(1);
 }

@@ -1,5 +1,6 @@
 #include "base/intern.h"
 
+#include "base/slab.h"
 #include <uthash.h>
 
 typedef struct Copy {
@@ -16,7 +17,7 @@ const char *intern(const char *bytes, size_t size) {
     Copy *copy;
     HASH_FIND(hh, copies, bytes, size, copy);
     if (!copy) {
-        copy = heap_alloc(sizeof *copy + size);
+        copy = slab_alloc(sizeof *copy + size);
         memcpy(copy->bytes, bytes, size);
         HASH_ADD(hh, copies, bytes, size, copy);
     }
@@ -32,5 +33,5 @@ void intern_release(const char *bytes) {
     if (--copy->references > 0)
         return;
     HASH_DEL(copies, copy);
-    free(copy);
+    slab_free(copy);
 }

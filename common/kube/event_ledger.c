@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/slab.h"
 #include "base/text.h"
 #include "kube/names.h"
 #include <inttypes.h>
@@ -37,7 +38,7 @@ typedef struct EventMemo {
 static void forget_oldest(EventLedger *ledger) {
     EventMemo *oldest = ledger->memos;
     HASH_DELETE(hh, ledger->memos, oldest); // NOLINT(clang-analyzer-unix.Malloc): it loses track inside uthash
-    free(oldest);
+    slab_free(oldest);
 }
 
 /* Zeroed if new. The table's order is that of last use. */
@@ -48,7 +49,7 @@ static EventMemo *recall(EventLedger *ledger, const char *sort, const char *subj
     if (memo) {
         HASH_DELETE(hh, ledger->memos, memo);
     } else {
-        memo = heap_alloc(sizeof *memo);
+        memo = slab_alloc(sizeof *memo);
         memo->key = key;
     }
     HASH_ADD(hh, ledger->memos, key, sizeof key, memo);

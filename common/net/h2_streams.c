@@ -1,5 +1,6 @@
 #include "net/h2_streams.h"
 
+#include "base/slab.h"
 #include "base/text.h"
 #include <utlist.h>
 
@@ -94,6 +95,25 @@ static ssize_t on_upload(UNUSED nghttp2_session *session, int32_t id, uint8_t *b
     return (ssize_t)size;
 }
 
+/* A session remembers the last hundred header fields. On the heap, each would pin a page of the burst that brought it.
+ */
+static void *on_malloc(size_t size, UNUSED void *context) {
+    return slab_alloc(size);
+}
+
+static void *on_calloc(size_t count, size_t size, UNUSED void *context) {
+    size_t total;
+    return __builtin_mul_overflow(count, size, &total) ? NULL : slab_alloc(total);
+}
+
+static void *on_realloc(void *block, size_t size, UNUSED void *context) {
+    return slab_resize(block, size);
+}
+
+static void on_free(void *block, UNUSED void *context) {
+    slab_free(block);
+}
+
 static int new_session(H2Streams *streams, nghttp2_session_callbacks *callbacks, nghttp2_option *options) {
     static const nghttp2_settings_entry settings[] = {{NGHTTP2_SETTINGS_ENABLE_PUSH, 0},
                                                       {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, WINDOW}};
@@ -103,7 +123,8 @@ static int new_session(H2Streams *streams, nghttp2_session_callbacks *callbacks,
     nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, on_close);
     nghttp2_option_set_max_send_header_block_length(options, REQUEST_HEADER_LIMIT);
     nghttp2_option_set_no_rfc9113_leading_and_trailing_ws_validation(options, 1); /* gateways add such headers */
-    int r = nghttp2_session_client_new2(&streams->session, callbacks, streams, options);
+    nghttp2_mem memory = {.malloc = on_malloc, .free = on_free, .calloc = on_calloc, .realloc = on_realloc};
+    int r = nghttp2_session_client_new3(&streams->session, callbacks, streams, options, &memory);
     if (r == 0)
         r = nghttp2_submit_settings(streams->session, NGHTTP2_FLAG_NONE, settings, COUNT(settings));
     return r == 0 ? nghttp2_session_set_local_window_size(streams->session, NGHTTP2_FLAG_NONE, 0, WINDOW) : r;

@@ -1,5 +1,6 @@
 #include "runtime/cache.h"
 
+#include "base/slab.h"
 #include "base/text.h"
 
 /* The entries that share one key of an index. */
@@ -35,7 +36,7 @@ static void file_in(Cache *cache, IndexName index, Stored *stored) {
     Bucket *bucket = find_bucket(cache, index, key);
     if (!bucket) {
         size_t size = strlen(key);
-        bucket = heap_alloc(sizeof *bucket + size + 1);
+        bucket = slab_alloc(sizeof *bucket + size + 1);
         memcpy(bucket->key, key, size + 1);
         HASH_ADD(hh, cache->indexes[index], key, size, bucket);
     }
@@ -60,7 +61,7 @@ static void unfile_from(Cache *cache, IndexName index, const Stored *stored) {
     bucket->first = link.next;
     if (!bucket->first) {
         HASH_DEL(cache->indexes[index], bucket);
-        free(bucket);
+        slab_free(bucket);
     }
 }
 

@@ -10,7 +10,14 @@
 #include "base/log.h"
 #include "base/slab.h"
 #include "base/text.h"
+#include "runtime/grants.h"
+#include <assert.h>
 #include <stdalign.h>
+
+/* Versions up to this long take the same room, so that an entry's successor fits a cell like the one it leaves. */
+enum { VERSION_ROOM = 10 };
+
+static_assert((int)SHARD_LIMIT <= (int)SLAB_GROUPS, "each shard has its slabs, which go when it is given up");
 
 typedef struct Piece {
     char *bytes;
@@ -186,7 +193,7 @@ static void point_texts(Stored *stored, const size_t *offsets, size_t count, con
     }
 }
 
-Stored *stored_new(const WatchSpec *spec, JsonText object, const Metadata *metadata) {
+Stored *stored_new(const WatchSpec *spec, JsonText object, const Metadata *metadata, unsigned shards) {
     Stored draft = {.entry = {.kind = spec->kind,
                               .namespace = text_or(scan_string(metadata->namespace), ""),
                               .name = scan_string(metadata->name),
@@ -203,7 +210,9 @@ Stored *stored_new(const WatchSpec *spec, JsonText object, const Metadata *metad
 
     AUTO(buf_release) Buf own = join_texts(&draft, own_texts, COUNT(own_texts));
     AUTO(buf_release) Buf common = join_texts(&draft, common_texts, COUNT(common_texts));
-    Stored *stored = slab_alloc(sizeof draft + builder.size + own.size);
+    size_t padding = VERSION_ROOM - MIN(strlen(draft.entry.version), VERSION_ROOM);
+    Stored *stored =
+        slab_alloc_in(shard_of(draft.entry.namespace, shards), sizeof draft + builder.size + own.size + padding);
     *stored = draft;
     char *record = (char *)(stored + 1);
     point_texts(stored, own_texts, COUNT(own_texts), memcpy(record + builder.size, buf_text(&own), own.size));

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/text.h"
-#include <malloc.h>
+#include "base/trim.h"
 
 static Metric lists_total = {"watchbill_watch_lists_total", METRIC_COUNTER, "Lists begun to fill a cache.", {"kind"}};
 static Metric failures_total = {
@@ -38,7 +38,7 @@ static void on_object(void *context, JsonText object, bool deleted) {
     Informer *informer = context;
     Metadata metadata = metadata_scan(object);
     const char *namespace = scan_string(metadata.namespace);
-    Stored *after = deleted ? NULL : stored_new(informer->spec, object, &metadata);
+    Stored *after = deleted ? NULL : stored_new(informer->spec, object, &metadata, informer->shards);
     Stored *before = after ? cache_put(informer->cache, after)
                            : cache_remove(informer->cache, namespace, scan_string(metadata.name));
     announce(informer, before, after);
@@ -62,7 +62,7 @@ static void on_list_ended(void *context) {
     VEC_EACH(stored, &gone)
         announce(informer, *stored, NULL);
     stored_release_all(&gone);
-    malloc_trim(0);
+    heap_trim();
     informer->problem.text[0] = '\0';
     if (atomic_exchange(&informer->synced, informer->covered) != informer->covered)
         informer->handler.synced(informer->handler.context, informer);

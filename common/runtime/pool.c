@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "net/caller.h"
-#include <malloc.h>
 #include <stdio.h>
 
 #define IDLE_LIFE (5 * SECOND)
@@ -21,6 +20,7 @@ struct Pool {
     unsigned idle;    /* of those, how many hold no key */
     unsigned waiting; /* and how many wait on another server */
     bool stopping;
+    bool calmed;
     bool has_unjoined; /* each thread that ends joins the one that ended before it */
     pthread_t unjoined;
 };
@@ -100,8 +100,7 @@ static void *work(void *context) {
     join_ended(pool);
     pool->unjoined = pthread_self();
     pool->has_unjoined = true;
-    if (pool->threads <= 1 && !pool->stopping)
-        malloc_trim(0); /* the burst is over */
+    pool->calmed = pool->threads <= 1;
     attend(pool);
     pthread_cond_signal(&pool->ended);
     return NULL;
@@ -146,6 +145,13 @@ bool pool_add(Pool *pool, const char *key, unsigned shard, uint64_t due) {
 void pool_drop(Pool *pool, ShardSet shards) {
     LOCK(&pool->lock);
     queue_drop(pool->queue, shards);
+}
+
+bool pool_has_calmed(Pool *pool) {
+    LOCK(&pool->lock);
+    bool calmed = pool->calmed;
+    pool->calmed = false;
+    return calmed;
 }
 
 QueueStats pool_stats(Pool *pool) {

@@ -15,6 +15,8 @@ Pool *pool_new(const char *name, unsigned workers, PoolFn *run, void *context);
 bool pool_stop(Pool *pool, uint64_t deadline);
 /* Only after pool_stop has returned true. */
 void pool_free(Pool *pool);
+/* Whether idle workers have ended since the last call, and left one at most: a burst is over. */
+bool pool_has_calmed(Pool *pool);
 
 /* As the queue's functions of the same names. */
 bool pool_add(Pool *pool, const char *key, unsigned shard, uint64_t due);

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
+#include "base/slab.h"
 #include <uthash.h>
 
 typedef struct Item {
@@ -69,7 +70,7 @@ static void heap_remove(Queue *queue, const Item *item) {
 
 static void forget(Queue *queue, Item *item) {
     HASH_DEL(queue->items, item); // NOLINT(clang-analyzer-core.NullDereference): an item of the heap is in the table
-    free(item);
+    slab_free(item);
 }
 
 Queue *queue_new(void) {
@@ -81,7 +82,7 @@ void queue_free(Queue *queue) {
     HASH_CLEAR(hh, queue->items);
     for (Item *next; item; item = next) {
         next = item->hh.next;
-        free(item);
+        slab_free(item);
     }
     free(queue->heap);
     free(queue);
@@ -95,7 +96,7 @@ bool queue_add(Queue *queue, const char *key, unsigned shard, uint64_t due) {
         return false;
     bool fresh = !item;
     if (fresh) {
-        item = heap_alloc(sizeof *item + size + 1);
+        item = slab_alloc(sizeof *item + size + 1);
         item->job = (Job){.key = memcpy(item->key, key, size + 1), .shard = shard};
         HASH_ADD(hh, queue->items, key, size, item);
     }

@@ -4,7 +4,7 @@
 #include "runtime/private.h"
 
 #include "base/text.h"
-#include <malloc.h>
+#include "base/trim.h"
 
 #define REVIEW_PERIOD (5 * SECOND)
 #define DRAIN_POLL (2 * MSEC)
@@ -51,6 +51,14 @@ static void check_for_stuck_passes(Runtime *runtime) {
     }
 }
 
+static void trim_after_bursts(const Runtime *runtime) {
+    bool calmed = false;
+    VEC_EACH(controller, &runtime->controllers)
+        calmed |= pool_has_calmed((*controller)->pool);
+    if (calmed)
+        heap_trim();
+}
+
 static void give_up_shards(Runtime *runtime, ShardSet lost) {
     runtime->ready &= ~lost;
     runtime->crd_requested &= ~lost;
@@ -62,7 +70,7 @@ static void give_up_shards(Runtime *runtime, ShardSet lost) {
     }
     VEC_EACH(informer, &runtime->informers)
         informer_uncover(*informer, lost);
-    malloc_trim(0);
+    heap_trim();
 }
 
 static void take_up_shards(Runtime *runtime, uint64_t now) {
@@ -138,6 +146,7 @@ static void review(void *context) {
     Runtime *runtime = context;
     uint64_t now = clock_now();
     check_for_stuck_passes(runtime);
+    trim_after_bursts(runtime);
     bool unread;
     bool able = !runtime->stopping && !runtime->idle && !runtime->stuck && !gates_objection(runtime, &unread);
 

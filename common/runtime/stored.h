@@ -31,8 +31,9 @@ typedef struct Metadata {
 
 Metadata metadata_scan(JsonText object);
 
-/* With one reference; NULL if the object has no name or the watch's RecordFn leaves it out. Needs an arena. */
-Stored *stored_new(const WatchSpec *spec, JsonText object, const Metadata *metadata);
+/* With one reference; NULL if the object has no name or the watch's RecordFn leaves it out. Needs an arena.
+ * `shards` is the number that the watch is divided into. */
+Stored *stored_new(const WatchSpec *spec, JsonText object, const Metadata *metadata, unsigned shards);
 Stored *stored_retain(Stored *stored);
 void stored_release(Stored *stored); /* accepts NULL */
 /* Its key in an index, or NULL. Entries with no controller are filed by owner under "". */

@@ -39,7 +39,7 @@ static int keep_item(void *context, JsonText item, UNUSED Error *err) {
         ARENA_SCOPE(scratch);
         Metadata metadata = metadata_scan(item);
         read->newest = MAX(read->newest, version_number(scan_string(metadata.version)));
-        stored = stored_new(read->informer->spec, item, &metadata);
+        stored = stored_new(read->informer->spec, item, &metadata, 1);
     }
     if (stored && answers(read->query, stored))
         VEC_PUSH(&read->view->held, stored);

@@ -3,7 +3,6 @@
 #include "base/slab.h"
 #include "support/seeded.h"
 #include <criterion/criterion.h>
-#include <malloc.h>
 
 enum { BLOCKS = 2000 };
 
@@ -57,26 +56,59 @@ Test(slab, threads_get_aligned_zeroed_blocks_that_do_not_overlap) {
     }
 }
 
-Test(slab, reuses_cells_and_gives_empty_slabs_back) {
-    enum { SIZE = 456, ALL = BLOCKS * SIZE };
+enum { SIZE = 456, ALL = BLOCKS * SIZE };
+
+static void need_slabs(void) {
+    if (UNDER_ASAN)
+        cr_skip_test("under ASan there are no slabs");
+}
+
+Test(slab, reuses_cells_and_gives_empty_slabs_back, .init = need_slabs) {
     void *blocks[BLOCKS];
-    size_t before = mallinfo2().uordblks;
     ARRAY_EACH(block, blocks)
         *block = slab_alloc(SIZE);
-    size_t full = mallinfo2().uordblks;
+    size_t full = slab_mapped();
+    cr_expect_geq(full, ALL);
+    cr_expect_leq(full, ALL + ALL / 10);
     for (size_t i = 0; i < BLOCKS; i += 2)
         slab_free(blocks[i]);
     for (size_t i = 0; i < BLOCKS; i += 2)
         blocks[i] = slab_alloc(SIZE);
-    size_t refilled = mallinfo2().uordblks;
+    cr_expect_eq(slab_mapped(), full);
     ARRAY_EACH(block, blocks)
         slab_free(*block);
-    size_t after = mallinfo2().uordblks;
-    if (full < before + ALL)
-        cr_skip_test("a sanitizer has replaced malloc");
-    cr_expect_leq(full, before + ALL + ALL / 10);
-    cr_expect_leq(refilled, full + ALL / 20);
-    cr_expect_leq(after, before + ALL / 20);
+    cr_expect_gt(slab_mapped(), 0, "one slab stays for the next block");
+    cr_expect_leq(slab_mapped(), ALL / 20);
+    slab_trim();
+    cr_expect_eq(slab_mapped(), 0);
+}
+
+Test(slab, a_group_takes_its_slabs_with_it_however_the_groups_were_mixed, .init = need_slabs) {
+    Held held[BLOCKS];
+    for (unsigned i = 0; i < BLOCKS; i++)
+        held[i] = (Held){memset(slab_alloc_in(i % 2 ? SLAB_GROUPS - 1 : 0, SIZE), 'x', SIZE), SIZE};
+    size_t full = slab_mapped();
+    for (size_t i = 0; i < BLOCKS; i += 2)
+        slab_free(held[i].bytes);
+    slab_trim();
+    cr_expect_eq(slab_mapped(), full / 2);
+    for (size_t i = 1; i < BLOCKS; i += 2) {
+        cr_expect(is_filled_with(held[i], 'x'));
+        slab_free(held[i].bytes);
+    }
+}
+
+Test(slab, a_resized_block_keeps_its_bytes) {
+    static const size_t sizes[] = {1, 8, 9, 500, 24, 1016, 1017, 70000, 3};
+    Held held = {0};
+    ARRAY_EACH(size, sizes) {
+        held = (Held){slab_resize(held.bytes, *size), MIN(held.size, *size)};
+        cr_expect(is_filled_with(held, 'x'), "at %zu bytes", *size);
+        held.size = *size;
+        memset(held.bytes, 'x', held.size);
+    }
+    slab_free(held.bytes);
+    slab_free(NULL);
 }
 
 Test(intern, equal_bytes_share_a_copy_until_its_last_release) {

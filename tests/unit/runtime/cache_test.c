@@ -26,7 +26,7 @@ static void put(Cache *cache, unsigned namespace, unsigned name, unsigned owner)
                                       " [{'uid': %s, 'controller': true}]}}",
                                       word("n", namespace), word("p", name), word("o", owner)));
     Metadata metadata = metadata_scan(text);
-    Stored *stored = stored_new(&pods, text, &metadata);
+    Stored *stored = stored_new(&pods, text, &metadata, 1);
     stored_release(cache_put(cache, stored));
     stored_release(stored);
 }

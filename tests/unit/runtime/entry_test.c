@@ -1,4 +1,6 @@
+#include "base/slab.h"
 #include "runtime/adopt.h"
+#include "runtime/grants.h"
 #include "sample.h"
 
 PLAIN_SUITE(entry);
@@ -47,7 +49,7 @@ Test(entry, a_record_outlives_the_memory_it_was_built_in) {
         ARENA_SCOPE(scratch);
         JsonText text = text_of(pod());
         Metadata metadata = metadata_scan(text);
-        stored = stored_new(&pods, text, &metadata);
+        stored = stored_new(&pods, text, &metadata, 1);
     }
     const Entry *entry = &stored->entry;
     const PodRecord *record = entry->record;
@@ -119,6 +121,26 @@ Test(entry, claims_follow_the_rules_of_adoption) {
     }
 }
 
+Test(entry, a_shard_that_is_given_up_frees_its_share_of_the_slabs) {
+    enum { SHARDS = 2, COPIES = 1000 };
+    if (UNDER_ASAN)
+        cr_skip_test("under ASan there are no slabs");
+    StoredList shards[SHARDS] = {0};
+    cJSON *object = pod();
+    for (int i = 0; shards[0].count < COPIES || shards[1].count < COPIES; i++) {
+        const char *namespace = arena_printf("shop-%d", i);
+        json_set_string(object, "metadata.namespace", namespace);
+        JsonText text = text_of(object);
+        Metadata metadata = metadata_scan(text);
+        VEC_PUSH(&shards[shard_of(namespace, SHARDS)], stored_new(&pods, text, &metadata, SHARDS));
+    }
+    size_t both = slab_mapped();
+    stored_release_all(&shards[1]);
+    slab_trim();
+    cr_expect_lt(slab_mapped(), both * 2 / 3);
+    stored_release_all(&shards[0]);
+}
+
 Test(entry, siblings_share_their_owner_and_each_may_outlive_the_other) {
     Stored *stored[3];
     for (size_t i = 0; i < COUNT(stored); i++) {
@@ -126,7 +148,7 @@ Test(entry, siblings_share_their_owner_and_each_may_outlive_the_other) {
         json_set_string(object, "spec.nodeName", i < 2 ? "n1" : "n2");
         JsonText text = text_of(object);
         Metadata metadata = metadata_scan(text);
-        stored[i] = stored_new(&pods, text, &metadata);
+        stored[i] = stored_new(&pods, text, &metadata, 1);
     }
     cr_expect_eq(stored[0]->entry.owner.name, stored[1]->entry.owner.name);
     stored_release(stored[0]);

@@ -54,6 +54,16 @@ Test(pool, workers_that_wait_on_other_servers_starve_nobody) {
     stop(pool);
 }
 
+Test(pool, tells_once_that_its_workers_have_ended) {
+    Pool *pool = pool_new("test", 2, run, NULL);
+    cr_assert_not(pool_has_calmed(pool));
+    pool_add(pool, "key", 0, 0);
+    EVENTUALLY(pool_has_calmed(pool), "the idle worker did not end");
+    cr_assert_eq(done, 1);
+    cr_assert_not(pool_has_calmed(pool));
+    stop(pool);
+}
+
 Test(pool, stopping_wakes_a_worker_that_waits_for_a_distant_key) {
     Pool *pool = pool_new("test", 2, run, NULL);
     pool_add(pool, "later", 0, clock_now() + HOUR);

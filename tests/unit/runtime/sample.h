@@ -16,7 +16,7 @@ static inline void release_at_end(void *stored) {
 static inline Stored *sample(const WatchSpec *spec, const cJSON *object) {
     JsonText text = text_of(object);
     Metadata metadata = metadata_scan(text);
-    Stored *stored = stored_new(spec, text, &metadata);
+    Stored *stored = stored_new(spec, text, &metadata, 1);
     test_at_end(END_MEMORY, release_at_end, stored);
     return stored;
 }
