@@ -23,12 +23,7 @@ start_replica() {
 }
 
 # replica_metric NUMBER SERIES
-replica_metric() {
-    local address
-    address=$(grep -oP 'serving health and metrics on \K[0-9.:]+' "$WORK/tappd-$1.log") || return
-    curl --disable --silent --fail --noproxy '*' "http://$address/metrics" |
-        awk -v series="$2" '$1 == series {value = $2} END {print value + 0}'
-}
+replica_metric() { own_metric "tappd-$1" "$2"; }
 
 # is_settled PODS: the shards are divided evenly, the replicas together cache that many pods, and none has work.
 is_settled() {

@@ -30,6 +30,14 @@ thread_seconds() {
         awk '{sum += $1} END {printf "%.6f\n", sum / 1e9}'
 }
 
+# own_metric NAME SERIES: from the daemon of ours that was last started as NAME.
+own_metric() {
+    local address
+    address=$(grep -oP 'serving health and metrics on \K[0-9.:]+' "$WORK/$1.log" | tail -n 1) || return
+    curl --disable --silent --fail --noproxy '*' "http://$address/metrics" |
+        awk -v series="$2" '$1 == series {value = $2} END {print value + 0}'
+}
+
 # count_requests VERBS: the requests that the API server has answered so far, Leases aside. VERBS is like 'GET|LIST'.
 count_requests() {
     api /metrics | awk -v verbs="verb=\"($1)\"" '

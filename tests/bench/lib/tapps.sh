@@ -74,20 +74,21 @@ fill() {
 }
 
 # compare_sizes SETS PODS LARGER_SETS LARGER_PODS: records what each costs a process of its own, and the ratios.
-# What the process needs before it has any work is left out of both.
+# What the process needs before it has any work is left out of both. The CPU time is its own metric, since the
+# clock ticks of /proc are too coarse for the smaller size.
 compare_sizes() {
     local -A sets=([small]=$1 [large]=$3) pods=([small]=$2 [large]=$4) cpu memory
-    local size idle
+    local size idle ran
     prepare_sets small large
     for size in small large; do
         start_controller --namespace $size
         sleep 2
         begin
-        idle=$(memory_mib status VmHWM)
+        ran=$(own_metric tappd process_cpu_seconds_total) idle=$(memory_mib status VmHWM)
         create_sets $size "${sets[$size]}" "${pods[$size]}"
         await_pods $size $((sets[$size] * pods[$size]))
         retry 120 has_all_pods $size
-        cpu[$size]=$(difference "$CPU_BEFORE" "$(cpu_seconds)")
+        cpu[$size]=$(difference "$ran" "$(own_metric tappd process_cpu_seconds_total)")
         memory[$size]=$(difference "$idle" "$(memory_mib status VmHWM)")
         record ${size}_cpu_s "${cpu[$size]}"
         record ${size}_added_mib "${memory[$size]}"
