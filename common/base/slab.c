@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/queue.h>
 
-enum { STEP = 16, LARGEST_CELL = 1024, SLAB_SIZE = 32 << 10 };
+enum { STEP = 16, LARGEST_CELL = 1024, LEAST_SLAB = 32 << 10 };
 
 typedef struct Cell {
     union {
@@ -31,13 +31,18 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Shelf shelves[SLAB_GROUPS][LARGEST_CELL / STEP + 1];
 static size_t slab_count;
 
+/* Some Arm kernels have pages of 64 KiB. */
+static size_t slab_size(void) {
+    return (size_t)MAX(getpagesize(), LEAST_SLAB);
+}
+
 static Slab *add_slab(Shelf *shelf, size_t cell_size) {
-    Slab *slab = mmap(NULL, SLAB_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    Slab *slab = mmap(NULL, slab_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (slab == MAP_FAILED)
         out_of_memory();
     /* Neighbours merge into one mapping, and a huge page there would make every uncut cell resident. */
-    madvise(slab, SLAB_SIZE, MADV_NOHUGEPAGE);
-    *slab = (Slab){.shelf = shelf, .cell_size = cell_size, .capacity = (SLAB_SIZE - sizeof *slab) / cell_size};
+    madvise(slab, slab_size(), MADV_NOHUGEPAGE);
+    *slab = (Slab){.shelf = shelf, .cell_size = cell_size, .capacity = (slab_size() - sizeof *slab) / cell_size};
     LIST_INSERT_HEAD(shelf, slab, link);
     slab_count++;
     return slab;
@@ -45,7 +50,7 @@ static Slab *add_slab(Shelf *shelf, size_t cell_size) {
 
 static void remove_slab(Slab *slab) {
     LIST_REMOVE(slab, link);
-    munmap(slab, SLAB_SIZE);
+    munmap(slab, slab_size());
     slab_count--;
 }
 
@@ -116,5 +121,5 @@ void slab_trim(void) {
 
 size_t slab_mapped(void) {
     LOCK(&lock);
-    return slab_count * SLAB_SIZE;
+    return slab_count * slab_size();
 }
