@@ -26,13 +26,13 @@ send_objects() {
     [[ $1 != PATCH ]] || type=application/merge-patch+json
     mkdir "$WORK/batches"
     # Each request is one line of curl's settings, until the batches are cut.
-    jq -r --arg method "$1" --arg url "$SERVER$2" --arg type "${3:-$type}" --arg ca "$WORK/cluster/pki/ca.crt" \
-        --rawfile token "$WORK/cluster/token" '
+    jq -r --arg method "$1" --arg url "$SERVER$2" --arg type "${3:-$type}" --arg pki "$WORK/cluster/pki" '
         (.metadata.namespace // "") as $namespace | (.metadata.name // "") as $name
         | ["next", "url = \($url | split("{namespace}") | join($namespace) | split("{name}") | join($name) | @json)",
            "request = \($method)", "data-raw = \(tojson | @json)", "header = \"Content-Type: \($type)\"",
            "header = \"Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1\"",
-           "oauth2-bearer = \($token)", "cacert = \($ca | @json)", "noproxy = *", "retry = 5",
+           "cert = \($pki + "/admin.crt" | @json)", "key = \($pki + "/admin.key" | @json)",
+           "cacert = \($pki + "/ca.crt" | @json)", "noproxy = *", "retry = 5",
            "output = /dev/null", "write-out = \"%{http_code} %{url}\\n\""] | join("\t")' |
         split --lines 1000 --suffix-length 4 - "$WORK/batches/"
     for batch in "$WORK"/batches/*; do
