@@ -41,6 +41,22 @@ data:
         mv -f "$path.new" "$path"
     }
 
+    # A new kubelet may recreate the control plane's pods a moment after it has reported its version. The next node
+    # waits for this script, so it ends only when this node's API server and etcd have stayed ready for 30 seconds.
+    await_control_plane() {
+        local steady_from=$SECONDS deadline=$((SECONDS + 600))
+        while ((SECONDS - steady_from < 30)); do
+            if ((SECONDS > deadline)); then
+                echo "this node's API server did not stay ready under the new kubelet; see the kubelet's log" >&2
+                return 1
+            fi
+            sleep 1
+            # The scheduler's kubeconfig names the local server, and not the load balancer.
+            kubectl --kubeconfig /etc/kubernetes/scheduler.conf --request-timeout 5s get --raw /readyz &>/dev/null ||
+                steady_from=$SECONDS
+        done
+    }
+
     for program in kubeadm kubelet kubectl; do [[ -e $release/$program ]] || download $program; done
     replace kubeadm
 
@@ -56,6 +72,7 @@ data:
     replace kubectl
     replace kubelet
     systemctl restart kubelet
+    [[ ! -e /etc/kubernetes/manifests/kube-apiserver.yaml ]] || await_control_plane
 ---
 apiVersion: provision.containership.io/v3
 kind: ClusterUpgrade

@@ -33,6 +33,20 @@ static const char *time_of(const char *reason, const char *node) {
     test_fail("the agent of %s did not report %s", node, reason);
 }
 
+static const char *running_since(const char *pod) {
+    cJSON *object = NULL;
+    api_request("GET", api_path("Pod", arena_printf("kube-system/%s", pod)), NULL, &object);
+    return json_string(json_first(json_member(json_member(object, "status"), "containerStatuses")),
+                       "state.running.startedAt");
+}
+
+/* The new kubelet recreates them, and the next node must not start before that. */
+static void expect_restarted_within_the_script(const char *pod) {
+    const char *since;
+    EVENTUALLY((since = running_since(pod)), "%s does not run", pod);
+    cr_expect_leq(strcmp(since, time_of("ScriptSucceeded", "h1")), 0, "%s started at %s", pod, since);
+}
+
 Test(kubeadm_upgrade, one_cluster_upgrade_takes_a_control_plane_and_a_worker_to_the_next_minor_release) {
     lab_up("up-kubeadm", "1.33");
     lab("join", "2", "worker");
@@ -56,6 +70,8 @@ Test(kubeadm_upgrade, one_cluster_upgrade_takes_a_control_plane_and_a_worker_to_
 
     upgrade_await("real", "{spec: {status: {nodeStatuses: {h1: Success, h2: Success}}}}");
     cr_expect_leq(strcmp(time_of("ScriptSucceeded", "h1"), time_of("ScriptSucceeded", "h2")), 0);
+    expect_restarted_within_the_script("kube-apiserver-h1");
+    expect_restarted_within_the_script("etcd-h1");
     cJSON *version;
     cr_assert_eq(api_request("GET", "/version", NULL, &version), 200);
     cr_expect_str_eq(json_string(version, "gitVersion"), target);
