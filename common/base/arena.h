@@ -40,8 +40,10 @@ char *arena_strdup(const char *text); /* NULL gives NULL */
 char *arena_printf(const char *format, ...) PRINTF(1, 2) ALLOCATES;
 char *arena_vprintf(const char *format, va_list arguments) PRINTF(1, 0) ALLOCATES;
 
-/* From the heap, for what outlives a scope; released with free(). */
+/* Says so, and exits. */
 _Noreturn void out_of_memory(void);
+
+/* From the heap, for what outlives a scope; released with free(). */
 void *heap_alloc(size_t size) ALLOCATES; /* zeroed */
 void *heap_resize(void *block, size_t size) ALLOCATES;
 char *heap_strdup(const char *text); /* NULL gives NULL */

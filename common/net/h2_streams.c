@@ -95,8 +95,7 @@ static ssize_t on_upload(UNUSED nghttp2_session *session, int32_t id, uint8_t *b
     return (ssize_t)size;
 }
 
-/* A session remembers the last hundred header fields. On the heap, each would pin a page of the burst that brought it.
- */
+/* A session remembers recent header fields. On the heap, each would pin a page of the burst that brought it. */
 static void *on_malloc(size_t size, UNUSED void *context) {
     return slab_alloc(size);
 }
