@@ -34,10 +34,8 @@ static const char *time_of(const char *reason, const char *node) {
 }
 
 static const char *running_since(const char *pod) {
-    cJSON *object = NULL;
-    api_request("GET", api_path("Pod", arena_printf("kube-system/%s", pod)), NULL, &object);
-    return json_string(json_first(json_member(json_member(object, "status"), "containerStatuses")),
-                       "state.running.startedAt");
+    cJSON *object = api_get("Pod", arena_printf("kube-system/%s", pod));
+    return json_string(json_first(json_get(object, "status.containerStatuses")), "state.running.startedAt");
 }
 
 /* The new kubelet recreates them, and the next node must not start before that. */

@@ -78,7 +78,7 @@ Test(slab, reuses_cells_and_gives_empty_slabs_back, .init = need_slabs) {
     ARRAY_EACH(block, blocks)
         slab_free(*block);
     cr_expect_gt(slab_mapped(), 0, "one slab stays for the next block");
-    cr_expect_leq(slab_mapped(), ALL / 10);
+    cr_expect_leq(slab_mapped(), (size_t)MAX(ALL / 20, getpagesize()));
     slab_trim();
     cr_expect_eq(slab_mapped(), 0);
 }
